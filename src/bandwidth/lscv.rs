@@ -1,0 +1,162 @@
+//! Least-squares cross-validation (Rudemo 1982; Bowman 1984; Silverman 1986, section 3.4.3).
+
+use super::{Method, Selection, Trial, auto, rules, search};
+use crate::direct::{self, PairSums};
+use crate::error::{Brief, Note, NoteKind, Result};
+use crate::exec::Exec;
+use crate::grid::{power_of_two_below, within};
+use crate::kernel::Kernel;
+use crate::spectrum::PairSpectrum;
+use crate::summary::{Pattern, Spread, Summary};
+
+/// The ratio of neighbouring trial bandwidths: ten to an octave.
+const STEP: f64 = 1.071_773_462_536_293;
+
+/// The scan ends this far below the best bandwidth so far, if the score is rising there.
+const SCAN_BELOW_BEST: f64 = 8.0;
+
+/// The score for a summary: ∫f̂² less twice the mean of the leave-one-out estimates.
+#[derive(Clone, Copy)]
+struct Score<'a> {
+    summary: &'a Summary,
+    kernel: Kernel,
+    method: Method,
+}
+
+impl Score<'_> {
+    fn with(&self, sums: PairSums, h: f64) -> f64 {
+        let self_pairs = self.summary.self_pairs;
+        let other_pairs = if self.method == Method::M1 { 1.0 } else { 1.0 - self_pairs };
+        self_pairs * self.kernel.roughness() / h + sums.convolution
+            - 2.0 * sums.kernel / other_pairs
+    }
+}
+
+/// The pairs at one scale, which serve the bandwidths from `lowest` up.
+struct Scale {
+    pairs: PairSpectrum,
+    lowest: f64,
+}
+
+impl Scale {
+    /// The finest scale whose longest lag still takes in K∗K at bandwidth `highest`.
+    fn reaching(score: &Score, highest: f64, exec: &Exec) -> Result<Self> {
+        // The Gaussian's transform ends early; the others' fall as a power of the frequency.
+        let (lags, nodes_per_bandwidth) = match score.kernel {
+            Kernel::Gaussian => (256, 3.0),
+            _ => (1024, 24.0),
+        };
+        let node_width = node_width(score.kernel, highest, lags);
+        let pairs = PairSpectrum::new(&score.summary.atoms, node_width, lags, exec)?;
+        Ok(Self { pairs, lowest: nodes_per_bandwidth * node_width })
+    }
+
+    fn score(&self, score: &Score, h: f64) -> f64 {
+        score.with(self.pairs.sums(score.kernel, h), h)
+    }
+}
+
+/// A power of two, so that nodes keep step with the cells and the two make no beats.
+fn node_width(kernel: Kernel, h: f64, lags: usize) -> f64 {
+    /// Two Gaussians this many bandwidths apart overlap by 10⁻⁹ of their peak.
+    const GAUSSIAN_REACH: f64 = 9.0;
+    let reach = (2.1 * kernel.half_width()).min(GAUSSIAN_REACH);
+    2.0 * power_of_two_below(reach * h / lags as f64)
+}
+
+/// The score at one bandwidth.
+pub(super) fn score_at(
+    summary: &Summary,
+    kernel: Kernel,
+    method: Method,
+    h: f64,
+    exact: bool,
+    exec: &Exec,
+) -> Result<f64> {
+    /// Up to this many pairs, a compact kernel's corners are worth meeting exactly.
+    const MOST_DIRECT_PAIRS: usize = 1 << 22;
+    let atoms = &summary.atoms;
+    let pairs = || atoms.iter().map(|a| within(atoms, a.position, h, kernel.reach()).len());
+    let is_compact = kernel != Kernel::Gaussian;
+    let sums = if exact || (is_compact && pairs().sum::<usize>() <= MOST_DIRECT_PAIRS) {
+        direct::pair_sums(atoms, kernel, h, exec)?
+    } else {
+        let lags = if is_compact { 1 << 14 } else { 256 };
+        PairSpectrum::new(atoms, node_width(kernel, h, lags), lags, exec)?.sums(kernel, h)
+    };
+    Ok(Score { summary, kernel, method }.with(sums, h))
+}
+
+pub(super) fn select(
+    summary: &Summary,
+    kernel: Kernel,
+    method: Method,
+    mut exec: Exec,
+) -> Result<Selection> {
+    let ties = summary.ties().filter(|ties| ties.pattern != Pattern::Untied);
+    let lowest = ties.map_or(0.0, |ties| ties.step / 2.0).max(summary.cell_width);
+    let (curve, minima) = scan(&Score { summary, kernel, method }, lowest, exec.step(0.8))?;
+
+    let deepest = minima.iter().map(|minimum| minimum.score).fold(0.0, f64::min);
+    let chosen = minima.iter().rfind(|minimum| minimum.score <= deepest / 2.0);
+    let Some(&Trial { bandwidth, .. }) = chosen else {
+        let Selection { bandwidth, mut notes, .. } = auto::select(summary, kernel, exec)?;
+        let message = format!(
+            "ties leave the score with no minimum; the bandwidth {} is that of \"auto\"",
+            Brief(bandwidth)
+        );
+        notes.push(Note::new(NoteKind::NoMinimum, bandwidth, message));
+        return Ok(Selection { bandwidth, method: None, curve, minima, notes });
+    };
+    let mut notes: Vec<Note> = ties.and_then(|ties| ties.rounding_note()).into_iter().collect();
+    if minima.len() > 1 {
+        let message = format!(
+            "the score has {} minima; the largest that is at least half as deep as the deepest \
+             was taken",
+            minima.len()
+        );
+        notes.push(Note::new(NoteKind::SeveralMinima, minima.len() as f64, message));
+    }
+    Ok(Selection { bandwidth, method: None, curve, minima, notes })
+}
+
+/// The curve and its minima, from well above any sensible bandwidth down as far as the data need.
+fn scan(score: &Score, lowest: f64, mut exec: Exec) -> Result<(Vec<Trial>, Vec<Trial>)> {
+    let mut h = highest(score.summary).max(8.0 * lowest);
+    let mut scales: Vec<Scale> = Vec::new();
+    let (mut curve, mut scale_of_trial) = (Vec::<Trial>::new(), Vec::new());
+    let mut best = Trial { bandwidth: h, score: f64::INFINITY };
+    while h >= lowest / STEP && h > 1e-300 {
+        // Each trial's scale reaches a step to either side of it, for refining.
+        if scales.last().is_none_or(|scale| h / STEP < scale.lowest) {
+            scales.push(Scale::reaching(score, h * STEP, &exec.step(0.3))?);
+        }
+        let trial = Trial { bandwidth: h, score: scales[scales.len() - 1].score(score, h) };
+        if trial.score < best.score {
+            best = trial;
+        }
+        let is_rising = curve.len() >= 10 && trial.score > curve[curve.len() - 10].score;
+        curve.push(trial);
+        scale_of_trial.push(scales.len() - 1);
+        if is_rising && h < best.bandwidth / SCAN_BELOW_BEST {
+            break;
+        }
+        h /= STEP;
+    }
+    let refine = |index: usize| {
+        search::refine(curve[index], STEP, |h| scales[scale_of_trial[index]].score(score, h))
+    };
+    let mut minima: Vec<Trial> = search::dips(&curve).map(refine).collect();
+    minima.reverse();
+    curve.reverse();
+    Ok((curve, minima))
+}
+
+/// Four times the oversmoothed bandwidth, unless outliers have inflated it. A minimum above eight
+/// interquartile ranges cannot be half as deep as the one that the bulk gives.
+fn highest(summary: &Summary) -> f64 {
+    let Spread { standard_deviation, interquartile_range } = Spread::of(summary);
+    let n = summary.effective_size();
+    let highest = 4.0 * rules::reference(rules::OVERSMOOTHED, standard_deviation, n);
+    if interquartile_range > 0.0 { highest.min(8.0 * interquartile_range) } else { highest }
+}

@@ -1,0 +1,189 @@
+//! Choosing the bandwidth.
+
+mod auto;
+mod lscv;
+mod noise;
+mod rules;
+mod search;
+
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Note, Result, ensure, parse_name};
+use crate::exec::Exec;
+use crate::kernel::Kernel;
+use crate::sample::Rows;
+use crate::summary::{Spread, Summary};
+
+/// A way to choose the bandwidth from the data.
+// Stored fits hold the position of a variant, so new ones go last.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Method {
+    /// Cross-validation without the frequencies that hold only noise (after Chiu). It allows for
+    /// rounding, heaping, repeats and point masses.
+    #[default]
+    Auto,
+    /// Least-squares cross-validation.
+    Lscv,
+    /// Silverman's M₁: least-squares cross-validation with n² in place of n(n − 1). R's `ucv`.
+    M1,
+    /// 1.06 s n^(−1/5), the best for normal data.
+    Normal,
+    /// s n^(−1/5).
+    Scott,
+    /// 0.9 min(s, IQR/1.34) n^(−1/5). R's `nrd0`.
+    Silverman,
+    /// 1.06 min(s, IQR/1.34) n^(−1/5). R's `nrd`.
+    Nrd,
+}
+
+impl Method {
+    /// Every method.
+    pub const ALL: [Self; 7] =
+        [Self::Auto, Self::Lscv, Self::M1, Self::Normal, Self::Scott, Self::Silverman, Self::Nrd];
+
+    /// The name that [`FromStr`] reads. It also reads R's spellings.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Lscv => "lscv",
+            Self::M1 => "m1",
+            Self::Normal => "normal",
+            Self::Scott => "scott",
+            Self::Silverman => "silverman",
+            Self::Nrd => "nrd",
+        }
+    }
+}
+
+impl FromStr for Method {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        const SPELLINGS: [(&str, Method); 2] = [("nrd0", Method::Silverman), ("ucv", Method::M1)];
+        match SPELLINGS.iter().find(|(spelling, _)| spelling.eq_ignore_ascii_case(text)) {
+            Some(&(_, method)) => Ok(method),
+            None => parse_name("bandwidth method", text, &Self::ALL, Self::name),
+        }
+    }
+}
+
+/// A bandwidth, or the way to choose one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Bandwidth {
+    /// The kernel's standard deviation.
+    Fixed(f64),
+    /// Chosen from the data.
+    Select(Method),
+}
+
+impl From<f64> for Bandwidth {
+    fn from(bandwidth: f64) -> Self {
+        Self::Fixed(bandwidth)
+    }
+}
+
+impl From<Method> for Bandwidth {
+    fn from(method: Method) -> Self {
+        Self::Select(method)
+    }
+}
+
+/// A bandwidth and its score. Lower is better.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Trial {
+    /// The bandwidth tried.
+    pub bandwidth: f64,
+    /// The method's criterion there.
+    pub score: f64,
+}
+
+/// A bandwidth, and how it was arrived at.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Selection {
+    /// The bandwidth to use.
+    pub bandwidth: f64,
+    /// `None` if the bandwidth was given.
+    pub method: Option<Method>,
+    /// The score over the range searched, by rising bandwidth. Empty for a rule.
+    pub curve: Vec<Trial>,
+    /// Every minimum of the score, by rising bandwidth.
+    pub minima: Vec<Trial>,
+    /// What was found in the data, and done about it.
+    pub notes: Vec<Note>,
+}
+
+/// Cells this share of the bandwidth move a selector's answer by well under 0.1%.
+pub(crate) const WIDEST_CELL: f64 = 1.0 / 16.0;
+
+/// Applies a method to a summary of `rows`.
+///
+/// The answer stands only if the summary's cells are within [`WIDEST_CELL`] of it.
+pub(crate) fn select(
+    method: Method,
+    kernel: Kernel,
+    summary: &Summary,
+    rows: &Rows,
+    exec: Exec,
+) -> Result<Selection> {
+    let denoised = summary.denoised();
+    if denoised.atoms.len() == 1 && summary.cell_width > 0.0 {
+        // All in one cell: only finer ones can show whether there is any spread.
+        return Ok(Selection::default());
+    }
+    require_spread(&denoised)?;
+    let rule = |factor, scale: fn(&Spread) -> f64| {
+        let spread = Spread::measure(rows, summary, &exec)?;
+        let bandwidth = rules::reference(factor, scale(&spread), summary.effective_size());
+        Ok::<_, Error>(Selection { bandwidth, ..Selection::default() })
+    };
+    let selection = match method {
+        Method::Auto => auto::select(&denoised, kernel, exec),
+        Method::Lscv | Method::M1 => lscv::select(&denoised, kernel, method, exec),
+        Method::Normal => rule(rules::NORMAL, |spread| spread.standard_deviation),
+        Method::Scott => rule(1.0, |spread| spread.standard_deviation),
+        Method::Silverman => rule(rules::SILVERMAN, Spread::robust),
+        Method::Nrd => rule(rules::NORMAL, Spread::robust),
+    }?;
+    Ok(Selection { method: Some(method), ..selection })
+}
+
+/// A method's score at one bandwidth, from a summary fine enough for an estimate there.
+pub(crate) fn score(
+    method: Method,
+    kernel: Kernel,
+    summary: &Summary,
+    h: f64,
+    exact: bool,
+    exec: &Exec,
+) -> Result<f64> {
+    ensure!(
+        matches!(method, Method::Lscv | Method::M1),
+        Unsupported,
+        "the method \"{}\" has no cross-validation score; use \"lscv\" or \"m1\"",
+        method.name()
+    );
+    require_pairs(summary)?;
+    lscv::score_at(summary, kernel, method, h, exact, exec)
+}
+
+fn require_pairs(summary: &Summary) -> Result<()> {
+    ensure!(
+        summary.self_pairs < 1.0 - 1e-9,
+        NoSpread,
+        "a single observation has no spread to choose a bandwidth from; give the bandwidth"
+    );
+    Ok(())
+}
+
+fn require_spread(summary: &Summary) -> Result<()> {
+    require_pairs(summary)?;
+    ensure!(
+        summary.atoms.len() > 1,
+        NoSpread,
+        "all observations are equal, so there is no spread to choose a bandwidth from; \
+         give the bandwidth"
+    );
+    Ok(())
+}

@@ -1,0 +1,233 @@
+//! Linear binning: the one pass over the data, and at large n the whole cost of a fit.
+//!
+//! Each cell keeps its mass and the sum of its observations' fractional positions. Those are the
+//! two linear weights in another basis, and they give the cell's mean.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use crate::error::Result;
+use crate::exec::{Exec, vectorised};
+use crate::grid::{Atom, Lattice};
+use crate::sample::{Block, ROWS_PER_JOB, Rejects, Rows};
+
+const FRACTION_BITS: u32 = 20;
+const COUNT_BITS: u32 = 22;
+const CELL_SHIFT: u32 = FRACTION_BITS + COUNT_BITS;
+const FRACTION_UNIT: f64 = 1.0 / (1 << FRACTION_BITS) as f64;
+
+/// The most cells that the bits above a count and a fraction can number.
+pub(crate) const MAX_CELLS: usize = 1 << (u64::BITS - CELL_SHIFT);
+
+/// Points located together in vector registers, with one test of their range.
+const LANES: usize = 64;
+
+/// What a pass leaves.
+#[derive(Default)]
+pub(crate) struct Binned {
+    /// One for each occupied cell, in order, with weights as given.
+    pub atoms: Vec<Atom>,
+    /// The observations outside the lattice, in the order of their rows.
+    pub strays: Strays,
+    /// The number of observations in the atoms.
+    pub count: usize,
+}
+
+/// Observations kept one by one.
+#[derive(Default)]
+pub(crate) struct Strays {
+    pub values: Vec<f64>,
+    /// Empty for a sample without weights.
+    pub weights: Vec<f64>,
+    pub rejects: Rejects,
+}
+
+impl Strays {
+    #[inline]
+    pub fn keep(&mut self, row: usize, value: f64, weight: Option<f64>) {
+        if self.rejects.admit(row, value, weight.unwrap_or(1.0)) {
+            self.values.push(value);
+            self.weights.extend(weight);
+        }
+    }
+}
+
+/// Turns a value into its cell and fraction with one addition.
+///
+/// Adding a large power of two leaves the position in the low bits of the sum, as a fixed-point
+/// number. Anything outside the lattice, NaN included, comes out at or above `limit`.
+#[derive(Clone, Copy)]
+struct Locator {
+    shift: f64,
+    zero: u64,
+    limit: u64,
+}
+
+impl Locator {
+    fn new(lattice: Lattice) -> Self {
+        let zero = lattice.width * (1_u64 << (52 - FRACTION_BITS)) as f64;
+        let limit = (lattice.cells as u64) << FRACTION_BITS;
+        Self { shift: zero - lattice.start, zero: zero.to_bits(), limit }
+    }
+
+    #[inline(always)]
+    fn locate(self, value: f64) -> u64 {
+        (value + self.shift).to_bits().wrapping_sub(self.zero)
+    }
+}
+
+/// Bins every row of the sample.
+pub(crate) fn bin(rows: &Rows, lattice: Lattice, exec: &Exec) -> Result<Binned> {
+    match rows.weights {
+        None => bin_unweighted(rows, lattice, exec),
+        Some(_) => bin_weighted(rows, lattice, exec),
+    }
+}
+
+fn atom(lattice: Lattice, cell: usize, mass: f64, fractions: f64, self_pairs: f64) -> Atom {
+    let offset = cell as f64 + fractions / mass * FRACTION_UNIT;
+    Atom { position: lattice.start + offset * lattice.width, mass, self_pairs }
+}
+
+/// Integer sums, which come out the same in any order and so on any number of threads.
+struct Tally {
+    /// For each cell, the wrapping sum of its points' positions above their count.
+    packed: Vec<u64>,
+    /// Rows added since `packed` was last emptied.
+    pending: usize,
+    /// Counts and sums of fractions moved out of `packed` before they could overflow.
+    totals: Vec<(u64, u64)>,
+    /// The strays of each job, under its first row.
+    strays: Vec<(usize, Strays)>,
+}
+
+impl Tally {
+    fn new(cells: usize) -> Self {
+        Self { packed: vec![0; cells], pending: 0, totals: vec![], strays: vec![] }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, locator: Locator, first_row: usize, values: &[f64], strays: &mut Strays) {
+        let increment = |position: u64| position << COUNT_BITS | 1;
+        let packed = self.packed.as_mut_slice();
+        let mut add = |increment: u64| {
+            let cell = &mut packed[(increment >> CELL_SHIFT) as usize];
+            *cell = cell.wrapping_add(increment);
+        };
+        if let Ok(values) = <&[f64; LANES]>::try_from(values) {
+            let (mut increments, mut signs) = ([0; LANES], 0);
+            for (slot, &value) in increments.iter_mut().zip(values) {
+                let position = locator.locate(value);
+                signs |= position | (locator.limit - 1).wrapping_sub(position);
+                *slot = increment(position);
+            }
+            if signs >> 63 == 0 {
+                return increments.into_iter().for_each(add);
+            }
+        }
+        for (row, &value) in (first_row..).zip(values) {
+            match locator.locate(value) {
+                position if position < locator.limit => add(increment(position)),
+                _ => strays.keep(row, value, None),
+            }
+        }
+    }
+
+    /// The count and the sum of fractions of one cell.
+    #[inline]
+    fn cell(&self, cell: usize) -> (u64, u64) {
+        let packed = self.packed[cell];
+        let count = packed & ((1 << COUNT_BITS) - 1);
+        let fractions = packed.wrapping_sub((count * cell as u64) << CELL_SHIFT) >> COUNT_BITS;
+        let earlier = self.totals.get(cell).unwrap_or(&(0, 0));
+        (earlier.0 + count, earlier.1 + fractions)
+    }
+
+    fn make_room_for_a_job(&mut self) {
+        self.pending += ROWS_PER_JOB;
+        if self.pending >= 1 << COUNT_BITS {
+            self.totals.resize(self.packed.len(), (0, 0));
+            for cell in 0..self.packed.len() {
+                self.totals[cell] = self.cell(cell);
+            }
+            self.packed.fill(0);
+            self.pending = ROWS_PER_JOB;
+        }
+    }
+}
+
+fn bin_unweighted(rows: &Rows, lattice: Lattice, exec: &Exec) -> Result<Binned> {
+    let locator = Locator::new(lattice);
+    let work = |tally: &mut Tally, job: Range<usize>| {
+        let (first_row, mut strays) = (job.start, Strays::default());
+        tally.make_room_for_a_job();
+        vectorised(
+            #[inline(always)]
+            || {
+                rows.for_each_block(
+                    job,
+                    #[inline(always)]
+                    |block: Block| {
+                        for (index, values) in block.values.chunks(LANES).enumerate() {
+                            tally.add(
+                                locator,
+                                block.first_row + index * LANES,
+                                values,
+                                &mut strays,
+                            );
+                        }
+                    },
+                );
+            },
+        );
+        tally.strays.push((first_row, strays));
+    };
+    let tallies = exec.share(rows.jobs(), rows.len() as f64, || Tally::new(lattice.cells), work)?;
+
+    let mut binned = Binned::default();
+    binned.atoms.reserve(lattice.cells.min(rows.len()));
+    for cell in 0..lattice.cells {
+        let parts = tallies.iter().map(|tally| tally.cell(cell));
+        let (count, fractions) = parts.fold((0, 0), |sum, part| (sum.0 + part.0, sum.1 + part.1));
+        if count > 0 {
+            binned.count += count as usize;
+            let mass = count as i64 as f64;
+            binned.atoms.push(atom(lattice, cell, mass, fractions as i64 as f64, mass));
+        }
+    }
+    let by_row: BTreeMap<_, _> = tallies.into_iter().flat_map(|tally| tally.strays).collect();
+    for strays in by_row.into_values() {
+        binned.strays.values.extend(strays.values);
+        binned.strays.rejects.append(strays.rejects);
+    }
+    Ok(binned)
+}
+
+/// Floating-point sums depend on their order, so this runs on one thread.
+fn bin_weighted(rows: &Rows, lattice: Lattice, exec: &Exec) -> Result<Binned> {
+    let locator = Locator::new(lattice);
+    let mut sums = vec![[0.0; 3]; lattice.cells];
+    let mut binned = Binned::default();
+    for job in rows.jobs() {
+        exec.report(job.start as f64 / rows.len() as f64)?;
+        rows.for_each_block(job, |block| {
+            for (row, (&value, &weight)) in
+                (block.first_row..).zip(block.values.iter().zip(block.weights))
+            {
+                let position = locator.locate(value);
+                match sums.get_mut((position >> FRACTION_BITS) as usize) {
+                    Some([mass, fractions, self_pairs]) => {
+                        *mass += weight;
+                        *fractions += weight * f64::from(position as u32 % (1 << FRACTION_BITS));
+                        *self_pairs += weight * weight;
+                        binned.count += usize::from(weight > 0.0);
+                    }
+                    None => binned.strays.keep(row, value, Some(weight)),
+                }
+            }
+        });
+    }
+    let occupied = sums.iter().enumerate().filter(|(_, [mass, ..])| *mass > 0.0);
+    binned.atoms.extend(occupied.map(|(cell, sum)| atom(lattice, cell, sum[0], sum[1], sum[2])));
+    Ok(binned)
+}

@@ -1,0 +1,65 @@
+//! How the tolerance is spent: most on the width of the cells, the rest on summing the atoms.
+
+use crate::direct;
+use crate::grid::Atom;
+use crate::kernel::Kernel;
+
+/// The default tolerance in one dimension.
+pub(crate) const DEFAULT_TOL: f64 = 1e-4;
+
+/// Below this, the fast sums' own rounding would matter, so the direct sum is used.
+const SMALLEST_FAST_TOL: f64 = 1e-10;
+
+const SHARE_FOR_CELLS: f64 = 0.7;
+
+/// The promised error of a Gaussian log density near 0.
+const LOG_TOL: f64 = 1e-3;
+
+/// The error allowed in summing atoms, over the peak, or `None` if the sum must be direct.
+pub(super) fn summing_error(tol: f64) -> Option<f64> {
+    // The promise on log densities holds at any tolerance, and needs the default's grid.
+    (tol >= SMALLEST_FAST_TOL).then(|| (1.0 - SHARE_FOR_CELLS) * tol.min(DEFAULT_TOL))
+}
+
+/// The widest cells with which an estimate keeps within `tol` of its peak, whatever is in them.
+///
+/// At a kernel's corners and jumps the error depends on the mass of single cells. That is read
+/// from `atoms` of a pass already made; with none, the data are taken to be smooth.
+pub(crate) fn widest_cell(kernel: Kernel, h: f64, tol: f64, atoms: &[Atom]) -> f64 {
+    if summing_error(tol).is_none() {
+        return 0.0;
+    }
+    // A cell's variance is at most width²/4, and moves its term by half of that times K″.
+    let Some(profile) = kernel.profile() else {
+        // The log density crosses 0 about z bandwidths from the data, where K″/K is z².
+        let z_squared = 2.0 * (1.0 - h.ln()).max(1.0);
+        return h * (8.0 * SHARE_FOR_CELLS * tol.min(LOG_TOL / z_squared)).sqrt();
+    };
+    // From here lengths are in half-widths, and masses in half-widths times the peak.
+    let half_width = kernel.half_width() * h;
+    let most_mass_covered = 2.0 / profile.at(0.5);
+    let smooth = profile.most_curvature() * most_mass_covered / 8.0;
+    // The cell on a jump may move all of its mass across; the one on a corner, a quarter width.
+    let (jumps, corners) = (profile.total_jump(), profile.total_corner() / 4.0);
+    let width = match atoms.iter().max_by(|a, b| a.mass.total_cmp(&b.mass)) {
+        None => {
+            const HEAVIEST_OVER_MEAN: f64 = 2.0;
+            root(smooth + HEAVIEST_OVER_MEAN * corners, HEAVIEST_OVER_MEAN * jumps, tol)
+        }
+        Some(heaviest) => {
+            let peak = direct::density(atoms, kernel, h, kernel.reach(), heaviest.position);
+            let mass = heaviest.mass / (peak * half_width);
+            root(smooth, corners * mass, tol - jumps * mass)
+        }
+    };
+    width.min(0.1) * half_width
+}
+
+/// The w at which quadratic × w² + linear × w reaches `limit`, with a margin for rounding.
+fn root(quadratic: f64, linear: f64, limit: f64) -> f64 {
+    let limit = 0.9 * limit;
+    if limit <= 0.0 {
+        return 0.0;
+    }
+    2.0 * limit / (linear + (linear * linear + 4.0 * quadratic * limit).sqrt())
+}

@@ -1,0 +1,75 @@
+//! The Gaussian sum: from FFT patches where atoms crowd, and term by term where they are sparse.
+
+use crate::direct;
+use crate::error::Result;
+use crate::exec::Exec;
+use crate::grid::Atom;
+use crate::kernel::Kernel;
+use crate::spectrum::Patch;
+
+/// This many atoms within [`CROWD_WIDTH`] bandwidths are quicker to convolve than to sum.
+const CROWD: usize = 8;
+const CROWD_WIDTH: f64 = 6.0;
+
+#[derive(Clone, Debug)]
+pub(super) struct Patches {
+    /// In order, and disjoint.
+    patches: Vec<Patch>,
+    /// Bandwidths beyond which atoms are left out of a direct sum.
+    reach: f64,
+}
+
+impl Patches {
+    /// Prepares sums that miss by at most `error` times their peak.
+    pub fn new(atoms: &[Atom], h: f64, error: f64, exec: &Exec) -> Result<Self> {
+        let width = CROWD_WIDTH * h;
+        let mut stretches: Vec<(f64, f64)> = Vec::new();
+        // Testing every few atoms finds each crowd of twice the size, which bounds a direct sum.
+        for crowd in atoms.windows(CROWD).step_by(CROWD / 2) {
+            let (first, last) = (crowd[0].position, crowd[CROWD - 1].position);
+            if last - first <= width {
+                match stretches.last_mut() {
+                    Some((_, to)) if first - width <= *to + 3.0 * width => *to = last + width,
+                    _ => stretches.push((first - width, last + width)),
+                }
+            }
+        }
+        let mut patches = Vec::with_capacity(stretches.len());
+        for (index, &stretch) in stretches.iter().enumerate() {
+            if index % 256 == 255 {
+                exec.report(index as f64 / stretches.len() as f64)?;
+            }
+            patches.push(Patch::new(atoms, stretch, h, error));
+        }
+        // Each tail beyond the reach adds about exp(−reach²/2) of the peak.
+        Ok(Self { patches, reach: (2.0 * (8.0 / error).ln()).sqrt() })
+    }
+
+    #[inline(always)]
+    fn covering(&self, x: f64) -> Option<&Patch> {
+        let index = self.patches.partition_point(|patch| patch.to < x);
+        self.patches.get(index).filter(|patch| patch.from <= x)
+    }
+
+    #[inline(always)]
+    pub fn density(&self, atoms: &[Atom], h: f64, x: f64) -> f64 {
+        match self.covering(x) {
+            Some(patch) => patch.value(x) / h,
+            None => direct::density(atoms, Kernel::Gaussian, h, self.reach, x),
+        }
+    }
+
+    /// A patch's error is small next to the value itself only where near atoms make that value.
+    /// There h² f″/f, which is their mean squared distance less 1, is small too.
+    pub fn log_density(&self, atoms: &[Atom], h: f64, x: f64) -> f64 {
+        const ABOVE_ROUNDING: f64 = 1e-9;
+        const MOST_CURVATURE: f64 = 1.5;
+        if let Some(patch) = self.covering(x) {
+            let value = patch.value(x);
+            if value > ABOVE_ROUNDING && patch.curvature(x) < MOST_CURVATURE * value {
+                return value.ln() - h.ln();
+            }
+        }
+        direct::gaussian_log_density(atoms, h, x)
+    }
+}

@@ -1,0 +1,120 @@
+//! Threads, progress and cancelling.
+
+use std::ops::ControlFlow;
+use std::sync::Mutex;
+use std::thread;
+
+use crate::error::{Result, ensure};
+
+/// Nanoseconds of work that repay starting a thread several times over.
+const WORK_PER_THREAD: f64 = 1e6;
+
+/// How a long call runs: on how many threads, and who hears of its progress.
+///
+/// Results do not depend on either.
+#[derive(Clone, Copy)]
+pub struct Exec<'a> {
+    threads: usize,
+    progress: Option<&'a dyn Fn(f64) -> ControlFlow<()>>,
+    /// The part of the whole call that the current step stands for.
+    stage: (f64, f64),
+}
+
+impl Default for Exec<'_> {
+    fn default() -> Self {
+        Self { threads: 0, progress: None, stage: (0.0, 1.0) }
+    }
+}
+
+impl<'a> Exec<'a> {
+    /// Uses at most this many threads. The default, 0, allows one per core.
+    #[must_use]
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
+    }
+
+    /// Reports the fraction done, on the calling thread. `Break` cancels the call.
+    #[must_use]
+    pub fn progress(self, progress: &'a dyn Fn(f64) -> ControlFlow<()>) -> Self {
+        Self { progress: Some(progress), ..self }
+    }
+
+    /// Splits off the first `share` of the progress that is left, for one step.
+    pub(crate) fn step(&mut self, share: f64) -> Self {
+        let (from, middle) = (self.stage.0, self.overall(share));
+        self.stage.0 = middle;
+        Self { stage: (from, middle), ..*self }
+    }
+
+    fn overall(&self, fraction: f64) -> f64 {
+        (self.stage.0 + fraction * (self.stage.1 - self.stage.0)).min(self.stage.1)
+    }
+
+    /// Reports how far this step has come, and fails if the caller wants to stop.
+    pub(crate) fn report(&self, fraction: f64) -> Result<()> {
+        let go_on = self.progress.is_none_or(|hear| hear(self.overall(fraction)).is_continue());
+        ensure!(go_on, Cancelled, "cancelled by the caller");
+        Ok(())
+    }
+
+    /// Shares `jobs`, of about `nanoseconds` in all, among threads, and returns each one's state.
+    ///
+    /// The threads are scoped, not pooled, because a pool does not survive `fork`.
+    pub(crate) fn share<Job, State: Send>(
+        &self,
+        jobs: impl ExactSizeIterator<Item = Job> + Send,
+        nanoseconds: f64,
+        start: impl Fn() -> State + Sync,
+        work: impl Fn(&mut State, Job) + Sync,
+    ) -> Result<Vec<State>> {
+        let total = jobs.len();
+        let queue = Mutex::new(Some(jobs.enumerate()));
+        let next = || queue.lock().ok()?.as_mut()?.next();
+        let help = || {
+            let mut state = start();
+            while let Some((_, job)) = next() {
+                work(&mut state, job);
+            }
+            state
+        };
+        let lead = || {
+            let mut state = start();
+            while let Some((index, job)) = next() {
+                self.report(index as f64 / total as f64)
+                    .inspect_err(|_| drop(queue.lock().map(|mut jobs| jobs.take())))?;
+                work(&mut state, job);
+            }
+            Ok(vec![state])
+        };
+        let threads = self.threads_for(nanoseconds).min(total);
+        if threads <= 1 {
+            return lead();
+        }
+        thread::scope(|scope| {
+            let spawn = |_| thread::Builder::new().spawn_scoped(scope, help).ok();
+            let helpers: Vec<_> = (1..threads).filter_map(spawn).collect();
+            let mut states = lead()?;
+            for helper in helpers {
+                states.push(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            }
+            Ok(states)
+        })
+    }
+
+    fn threads_for(&self, nanoseconds: f64) -> usize {
+        // Passes over data are soon bound by memory, so threads grow slower than the work.
+        match ((nanoseconds / WORK_PER_THREAD).sqrt() as usize, self.threads) {
+            (0 | 1, _) => 1,
+            (useful, 0) => useful.min(thread::available_parallelism().map_or(1, usize::from)),
+            (useful, allowed) => useful.min(allowed),
+        }
+    }
+}
+
+/// Runs `body` compiled for the widest vector instructions that this CPU has.
+///
+/// Only code that is inlined into `body` gains, so hot loops are `#[inline(always)]`.
+#[inline(always)]
+pub(crate) fn vectorised<T>(body: impl FnOnce() -> T) -> T {
+    pulp::Arch::new().dispatch(body)
+}

@@ -1,0 +1,61 @@
+//! Cells on the line, and the atoms that stand for the data in them.
+
+use std::ops::Range;
+
+/// One distinct value, or all the observations of one cell placed at their mean.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Atom {
+    pub position: f64,
+    /// The sum of the observations' weights.
+    pub mass: f64,
+    /// The sum of their squared weights: the part of mass² that pairs each with itself.
+    pub self_pairs: f64,
+}
+
+impl Atom {
+    /// The number of observations, or Kish's effective number where their weights differ.
+    pub fn copies(&self) -> f64 {
+        self.mass * self.mass / self.self_pairs.max(f64::MIN_POSITIVE)
+    }
+
+    /// Takes in `other`, and moves to their common mean.
+    pub fn absorb(&mut self, other: &Self) {
+        self.mass += other.mass;
+        self.self_pairs += other.self_pairs;
+        self.position += (other.position - self.position) * (other.mass / self.mass);
+    }
+}
+
+/// The indices of the sorted `atoms` that lie less than `reach` bandwidths from `x`.
+///
+/// Every sum tests reach with this one expression, so all agree on a kernel's very edge.
+#[inline]
+pub(crate) fn within(atoms: &[Atom], x: f64, bandwidth: f64, reach: f64) -> Range<usize> {
+    let offset = |atom: &Atom| (x - atom.position) / bandwidth;
+    let start = atoms.partition_point(|atom| offset(atom) >= reach);
+    start..start + atoms[start..].partition_point(|atom| offset(atom) > -reach)
+}
+
+/// The largest power of two that is at most `value`.
+///
+/// Cells of such widths on a common origin nest, and scaling by them is exact.
+pub(crate) fn power_of_two_below(value: f64) -> f64 {
+    const EXPONENT: u64 = 0x7ff << 52;
+    f64::from_bits(value.to_bits() & EXPONENT)
+}
+
+/// Consecutive cells whose width is a power of two, and whose edges are multiples of it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Lattice {
+    pub start: f64,
+    pub width: f64,
+    pub cells: usize,
+}
+
+impl Lattice {
+    /// The cells of this width from the one that holds `from` to the one that holds `to`.
+    pub fn covering(from: f64, to: f64, width: f64) -> Self {
+        let (first, last) = ((from / width).floor(), (to / width).floor());
+        Self { start: first * width, width, cells: (last - first) as usize + 1 }
+    }
+}

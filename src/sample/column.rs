@@ -1,0 +1,100 @@
+//! A borrowed column of numbers, of any supported type and stride.
+
+use std::ops::Range;
+
+use ndarray::{Array1, ArrayView1, s};
+
+/// Rows converted at a time: few enough to stay in the first-level cache.
+pub(crate) const BLOCK: usize = 512;
+
+/// A view of one variable. It is never copied whole: values become `f64` a block at a time.
+#[derive(Clone, Copy, Debug)]
+pub enum Column<'a> {
+    /// Double precision.
+    F64(ArrayView1<'a, f64>),
+    /// Single precision.
+    F32(ArrayView1<'a, f32>),
+    /// 32-bit integers.
+    I32(ArrayView1<'a, i32>),
+    /// 64-bit integers, rounded to the nearest `f64` beyond 2⁵³.
+    I64(ArrayView1<'a, i64>),
+}
+
+/// Evaluates `$body` with `$view` bound to the typed view, and `$widen` to its conversion.
+macro_rules! with_view {
+    ($column:expr, |$view:ident, $widen:pat_param| $body:expr) => {
+        match $column {
+            Column::F64($view) => with_view!(@ $widen, |value: f64| value, $body),
+            Column::F32($view) => with_view!(@ $widen, <f64 as From<f32>>::from, $body),
+            Column::I32($view) => with_view!(@ $widen, <f64 as From<i32>>::from, $body),
+            Column::I64($view) => with_view!(@ $widen, |value: i64| value as f64, $body),
+        }
+    };
+    (@ $widen:pat_param, $conversion:expr, $body:expr) => {{
+        let $widen = $conversion;
+        $body
+    }};
+}
+
+impl Column<'_> {
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        with_view!(self, |view, _| view.len())
+    }
+
+    /// Whether there are no rows.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    pub(crate) fn get(&self, row: usize) -> f64 {
+        with_view!(self, |view, widen| widen(view[row]))
+    }
+
+    /// At most [`BLOCK`] rows as `f64`: in place where the layout allows, else in `buffer`.
+    #[inline(always)]
+    pub(crate) fn block<'s>(&'s self, rows: Range<usize>, buffer: &'s mut Vec<f64>) -> &'s [f64] {
+        if let Self::F64(view) = self
+            && let Some(values) = view.as_slice()
+        {
+            return &values[rows];
+        }
+        buffer.clear();
+        with_view!(self, |view, widen| match view.as_slice() {
+            Some(values) => buffer.extend(values[rows].iter().map(|&value| widen(value))),
+            None => view.slice(s![rows]).iter().for_each(|&value| buffer.push(widen(value))),
+        });
+        buffer
+    }
+}
+
+/// Cuts `rows` into ranges of at most `size`.
+pub(crate) fn pieces(
+    rows: Range<usize>,
+    size: usize,
+) -> impl ExactSizeIterator<Item = Range<usize>> {
+    let end = rows.end;
+    rows.step_by(size).map(move |start| start..end.min(start + size))
+}
+
+macro_rules! columns_of {
+    ($($element:ty => $variant:ident),+) => {$(
+        impl<'a> From<ArrayView1<'a, $element>> for Column<'a> {
+            fn from(view: ArrayView1<'a, $element>) -> Self {
+                Self::$variant(view)
+            }
+        }
+        columns_of!(@ $variant: [] [$element]);
+        columns_of!(@ $variant: [] Vec<$element>);
+        columns_of!(@ $variant: [] Array1<$element>);
+        columns_of!(@ $variant: [const N: usize] [$element; N]);
+    )+};
+    (@ $variant:ident: [$($generics:tt)*] $owner:ty) => {
+        impl<'a, $($generics)*> From<&'a $owner> for Column<'a> {
+            fn from(values: &'a $owner) -> Self {
+                Self::$variant(values.into())
+            }
+        }
+    };
+}
+columns_of!(f64 => F64, f32 => F32, i32 => I32, i64 => I64);

@@ -1,0 +1,232 @@
+//! Checked, typed views of the caller's data.
+
+mod column;
+
+use std::ops::Range;
+
+pub use column::Column;
+pub(crate) use column::{BLOCK, pieces};
+
+use crate::error::{Error, ErrorKind, Result, ensure};
+use crate::exec::Exec;
+
+/// The most rows that a sample may have.
+pub const MAX_ROWS: usize = 1 << 36;
+
+/// The largest size of an observation or bandwidth. It leaves room to add and subtract them.
+pub const MAX_MAGNITUDE: f64 = 1e300;
+
+/// Rows between two reports of progress, and in one thread's job.
+pub(crate) const ROWS_PER_JOB: usize = 1 << 18;
+
+/// Observations, with their weights. Nothing is copied, or checked until the sample is used.
+#[derive(Clone, Debug)]
+pub struct Sample<'a> {
+    columns: Vec<Column<'a>>,
+    weights: Option<Column<'a>>,
+    counts: Option<Column<'a>>,
+    drop_non_finite: bool,
+}
+
+impl<'a, C: Into<Column<'a>>> From<C> for Sample<'a> {
+    fn from(column: C) -> Self {
+        Self::new(column)
+    }
+}
+
+impl<'a> Sample<'a> {
+    /// A sample of one variable.
+    pub fn new(column: impl Into<Column<'a>>) -> Self {
+        Self::from_columns([column.into()])
+    }
+
+    /// A sample with one column for each axis.
+    pub fn from_columns(columns: impl IntoIterator<Item = Column<'a>>) -> Self {
+        let columns = columns.into_iter().collect();
+        Self { columns, weights: None, counts: None, drop_non_finite: false }
+    }
+
+    /// Importance weights, on any scale. The sample is worth Kish's effective size.
+    #[must_use]
+    pub fn weights(self, weights: impl Into<Column<'a>>) -> Self {
+        Self { weights: Some(weights.into()), ..self }
+    }
+
+    /// How often each row was seen. The fit is that of the repeated sample.
+    #[must_use]
+    pub fn counts(self, counts: impl Into<Column<'a>>) -> Self {
+        Self { counts: Some(counts.into()), ..self }
+    }
+
+    /// Drops NaN and infinite observations, and notes their number, instead of failing.
+    #[must_use]
+    pub fn drop_non_finite(self, drop_non_finite: bool) -> Self {
+        Self { drop_non_finite, ..self }
+    }
+
+    /// Checks all but the observations, which are checked in the pass that reads them.
+    pub(crate) fn rows(&self, exec: &Exec) -> Result<Rows<'a>> {
+        let dimension = self.columns.len();
+        ensure!(dimension > 0, Empty, "the sample has no columns");
+        ensure!(dimension == 1, Unsupported, "the sample has {dimension} columns; give one");
+        let values = self.columns[0];
+        let length = values.len();
+        ensure!(length > 0, Empty, "the sample is empty");
+        ensure!(length <= MAX_ROWS, TooLarge, "{length} rows are past the limit of {MAX_ROWS}");
+        ensure!(
+            self.weights.is_none() || self.counts.is_none(),
+            Unsupported,
+            "give weights or counts, not both"
+        );
+        let weights = (self.weights.or(self.counts))
+            .map(|column| Weights::check(column, self.counts.is_some(), length, exec))
+            .transpose()?;
+        Ok(Rows { values, weights, drop_non_finite: self.drop_non_finite })
+    }
+}
+
+/// Weights that are finite, non-negative and not all zero.
+#[derive(Clone, Copy)]
+pub(crate) struct Weights<'a> {
+    column: Column<'a>,
+    pub are_counts: bool,
+    /// A power of two that brings the largest weight near 1, so that squares stay in range.
+    scale: f64,
+}
+
+impl<'a> Weights<'a> {
+    fn check(column: Column<'a>, are_counts: bool, length: usize, exec: &Exec) -> Result<Self> {
+        const MAX_COUNT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
+        let (name, rule) = match are_counts {
+            true => ("counts", "whole numbers from 0 to 2^53"),
+            false => ("weights", "finite and not negative"),
+        };
+        let given = column.len();
+        ensure!(given == length, LengthMismatch, "{given} {name} for {length} observations");
+        let is_valid = |weight: f64| match are_counts {
+            true => (0.0..=MAX_COUNT).contains(&weight) && weight as i64 as f64 == weight,
+            false => (0.0..=f64::MAX).contains(&weight),
+        };
+        let (mut largest, mut buffer) = (0.0_f64, Vec::new());
+        for rows in pieces(0..length, BLOCK) {
+            if rows.start % ROWS_PER_JOB == 0 {
+                exec.report(0.0)?;
+            }
+            for (row, &weight) in rows.clone().zip(column.block(rows, &mut buffer)) {
+                if !is_valid(weight) {
+                    let message = format!("{name} must be {rule}, but one is {weight:?}");
+                    return Err(Error::new(ErrorKind::BadWeight, message).at_row(row));
+                }
+                if weight > largest {
+                    largest = weight;
+                }
+            }
+        }
+        ensure!(largest > 0.0, BadWeight, "all {name} are zero");
+        let exponent = if are_counts { 0 } else { libm::ilogb(largest).clamp(-1022, 1022) };
+        Ok(Self { column, are_counts, scale: libm::scalbn(1.0, -exponent) })
+    }
+}
+
+/// A sample whose shape and weights have been checked.
+#[derive(Clone, Copy)]
+pub(crate) struct Rows<'a> {
+    pub values: Column<'a>,
+    pub weights: Option<Weights<'a>>,
+    pub drop_non_finite: bool,
+}
+
+/// Consecutive rows, as `f64`.
+pub(crate) struct Block<'a> {
+    pub first_row: usize,
+    pub values: &'a [f64],
+    pub weights: &'a [f64],
+}
+
+impl<'a> Rows<'a> {
+    /// Rows that an earlier pass kept, with no weights if `weights` is empty.
+    pub fn of_checked(values: &'a [f64], weights: &'a [f64]) -> Self {
+        let as_given = Weights { column: weights.into(), are_counts: false, scale: 1.0 };
+        let weights = (!weights.is_empty()).then_some(as_given);
+        Self { values: values.into(), weights, drop_non_finite: false }
+    }
+
+    pub fn len(&self) -> usize {
+        self.values.len()
+    }
+
+    pub fn weight(&self, row: usize) -> f64 {
+        self.weights.map_or(1.0, |weights| weights.column.get(row) * weights.scale)
+    }
+
+    /// The rows in ranges that each make one job.
+    pub fn jobs(&self) -> impl ExactSizeIterator<Item = Range<usize>> + use<> {
+        pieces(0..self.len(), ROWS_PER_JOB)
+    }
+
+    /// Reads `rows` in order.
+    #[inline(always)]
+    pub fn for_each_block(&self, rows: Range<usize>, mut visit: impl FnMut(Block)) {
+        static ONES: [f64; BLOCK] = [1.0; BLOCK];
+        let (mut value_buffer, mut weight_buffer, mut scaled) = (vec![], vec![], vec![]);
+        for rows in pieces(rows, BLOCK) {
+            let weights = match &self.weights {
+                None => &ONES[..rows.len()],
+                Some(Weights { column, scale, .. }) => {
+                    scaled.clear();
+                    let given = column.block(rows.clone(), &mut weight_buffer);
+                    scaled.extend(given.iter().map(|weight| weight * scale));
+                    &scaled
+                }
+            };
+            let values = self.values.block(rows.clone(), &mut value_buffer);
+            visit(Block { first_row: rows.start, values, weights });
+        }
+    }
+}
+
+/// The rows that a pass could not use.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Rejects {
+    non_finite: usize,
+    first_non_finite: Option<usize>,
+    first_too_large: Option<usize>,
+}
+
+impl Rejects {
+    /// Whether the row takes part in the estimate. Zero weight is absence, whatever the value.
+    #[inline]
+    pub fn admit(&mut self, row: usize, value: f64, weight: f64) -> bool {
+        let usable = value.abs() <= MAX_MAGNITUDE;
+        if !usable && weight > 0.0 {
+            if value.is_finite() {
+                self.first_too_large.get_or_insert(row);
+            } else {
+                self.first_non_finite.get_or_insert(row);
+                self.non_finite += 1;
+            }
+        }
+        usable && weight > 0.0
+    }
+
+    pub fn append(&mut self, later: Self) {
+        self.non_finite += later.non_finite;
+        self.first_non_finite = self.first_non_finite.or(later.first_non_finite);
+        self.first_too_large = self.first_too_large.or(later.first_too_large);
+    }
+
+    /// The number of rows dropped on request, or the error for the first row at fault.
+    pub fn dropped(self, rows: &Rows) -> Result<usize> {
+        if let Some(row) = self.first_non_finite.filter(|_| !rows.drop_non_finite) {
+            let what = if rows.values.get(row).is_nan() { "missing or NaN" } else { "infinite" };
+            let message =
+                format!("an observation is {what}; remove it, or ask to drop such values");
+            return Err(Error::new(ErrorKind::NotFinite, message).at_row(row));
+        }
+        if let Some(row) = self.first_too_large {
+            let message = format!("an observation is past the limit of {MAX_MAGNITUDE:e} in size");
+            return Err(Error::new(ErrorKind::TooLarge, message).at_row(row));
+        }
+        Ok(self.non_finite)
+    }
+}

@@ -1,0 +1,73 @@
+//! The Gaussian estimate over one crowded stretch, by FFT (Silverman 1986, pp. 61–66).
+
+use std::f64::consts::TAU;
+
+use rustfft::num_complex::Complex64;
+
+use crate::binning::spline::{self, Circle};
+use crate::fft;
+use crate::grid::Atom;
+use crate::kernel::Kernel;
+
+/// Bandwidths beyond which a Gaussian is below the rounding error of its own peak.
+const REACH: f64 = 8.5;
+
+/// Spreading and interpolating with two nodes to a bandwidth miss by at most this much of the
+/// peak (measured), and the error falls as the fourth power of the step.
+const ERROR_AT_TWO_NODES: f64 = 7e-4;
+
+/// The estimate, times h, between `from` and `to`, as a cubic spline.
+#[derive(Clone, Debug)]
+pub(crate) struct Patch {
+    pub from: f64,
+    pub to: f64,
+    nodes_per_bandwidth: f64,
+    nodes_per_unit: f64,
+    /// The position of `from`, in nodes.
+    margin: f64,
+    coefficients: Vec<f64>,
+}
+
+impl Patch {
+    /// Convolves the sorted `atoms` that reach the stretch, to within `error` of the peak.
+    pub fn new(atoms: &[Atom], (from, to): (f64, f64), h: f64, error: f64) -> Self {
+        let nodes_per_bandwidth = 2.0 * (ERROR_AT_TWO_NODES / error).sqrt().sqrt();
+        let (nodes_per_unit, margin) = (nodes_per_bandwidth / h, REACH * nodes_per_bandwidth + 1.0);
+        let mut patch =
+            Self { from, to, nodes_per_bandwidth, nodes_per_unit, margin, coefficients: vec![] };
+
+        // With a margin on each side, what wraps around the circle lands outside the stretch.
+        let end = patch.node(to) + margin;
+        let atoms = &atoms[atoms.partition_point(|atom| patch.node(atom.position) < 1.0)..];
+        let atoms = &atoms[..atoms.partition_point(|atom| patch.node(atom.position) < end)];
+        let length = (end as usize + 3).next_power_of_two();
+        let mut circle = Circle::new(length);
+        circle.spread(atoms.iter().map(|atom| (patch.node(atom.position), atom.mass)));
+
+        let mut spectrum = fft::forward(circle.into_nodes());
+        let mut terms = spectrum.iter_mut().zip(spline::sharpening(length));
+        let step = TAU * nodes_per_bandwidth / length as f64;
+        Kernel::Gaussian.zip_transform(step, &mut terms, |(term, sharpen), transform| {
+            *term *= transform * sharpen * sharpen * nodes_per_bandwidth;
+        });
+        terms.for_each(|(term, _)| *term = Complex64::ZERO);
+        patch.coefficients = fft::inverse(spectrum);
+        patch
+    }
+
+    #[inline(always)]
+    fn node(&self, x: f64) -> f64 {
+        (x - self.from) * self.nodes_per_unit + self.margin
+    }
+
+    /// h f(x).
+    #[inline(always)]
+    pub fn value(&self, x: f64) -> f64 {
+        spline::interpolate(&self.coefficients, self.node(x)).max(0.0)
+    }
+
+    /// h³ f″(x).
+    pub fn curvature(&self, x: f64) -> f64 {
+        spline::curvature(&self.coefficients, self.node(x)) * self.nodes_per_bandwidth.powi(2)
+    }
+}

@@ -1,0 +1,68 @@
+//! Atoms that lose nothing: one for each distinct value.
+
+use crate::binning::linear::Strays;
+use crate::error::Result;
+use crate::exec::Exec;
+use crate::grid::Atom;
+use crate::sample::Rows;
+
+/// Copies every usable row.
+pub(super) fn collect(rows: &Rows, exec: &Exec) -> Result<Strays> {
+    let mut strays = Strays::default();
+    strays.values.try_reserve(rows.len())?;
+    strays.weights.try_reserve(rows.weights.map_or(0, |_| rows.len()))?;
+    for job in rows.jobs() {
+        exec.report(job.start as f64 / rows.len() as f64)?;
+        rows.for_each_block(job, |block| {
+            for (index, (&value, &weight)) in block.values.iter().zip(block.weights).enumerate() {
+                strays.keep(block.first_row + index, value, rows.weights.map(|_| weight));
+            }
+        });
+    }
+    Ok(strays)
+}
+
+/// Turns the bits of a float into an integer of the same rank, and back.
+fn flip(bits: i64) -> i64 {
+    bits ^ ((bits >> 63) as u64 >> 1) as i64
+}
+
+/// Sorts as integers, which compare in one instruction, and in place.
+pub(super) fn sort(values: &mut Vec<f64>) {
+    let to_rank = |value: f64| flip(value.to_bits() as i64);
+    let mut ranks: Vec<i64> = std::mem::take(values).into_iter().map(to_rank).collect();
+    ranks.sort_unstable();
+    *values = ranks.into_iter().map(|rank| f64::from_bits(flip(rank) as u64)).collect();
+}
+
+/// One atom for each distinct value, in order, with weights as given.
+pub(super) fn atoms(Strays { mut values, weights, .. }: Strays) -> Result<Vec<Atom>> {
+    let mut atoms = Vec::new();
+    if weights.is_empty() {
+        sort(&mut values);
+        let heaps = || values.chunk_by(|a, b| a == b);
+        atoms.try_reserve(heaps().count())?;
+        atoms.extend(heaps().map(|heap| {
+            let count = heap.len() as f64;
+            Atom { position: heap[0], mass: count, self_pairs: count }
+        }));
+    } else {
+        atoms.try_reserve(values.len())?;
+        let atom = |(position, mass): (f64, f64)| Atom { position, mass, self_pairs: mass * mass };
+        atoms.extend(values.into_iter().zip(weights).map(atom));
+        atoms.sort_unstable_by_key(|atom| flip(atom.position.to_bits() as i64));
+        merge_closer_than(&mut atoms, 0.0);
+    }
+    Ok(atoms)
+}
+
+/// Joins each sorted atom to the one before it when they are at most `gap` apart.
+pub(super) fn merge_closer_than(atoms: &mut Vec<Atom>, gap: f64) {
+    atoms.dedup_by(|next, kept| {
+        let is_close = next.position - kept.position <= gap;
+        if is_close {
+            kept.absorb(next);
+        }
+        is_close
+    });
+}

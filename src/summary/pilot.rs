@@ -1,0 +1,78 @@
+//! A first look at a few hundred rows, from which the cells of the pass are chosen.
+//!
+//! A poor choice costs time and never accuracy: what falls outside the cells is kept exactly,
+//! and cells that prove too wide are made again.
+
+use crate::binning::linear::MAX_CELLS;
+use crate::grid::{Lattice, power_of_two_below};
+use crate::sample::{MAX_MAGNITUDE, Rows};
+
+const ROWS: usize = 256;
+
+/// The golden ratio's fractional part. Its multiples fall into step with no pattern in the rows.
+const GOLDEN: f64 = 0.618_033_988_749_895;
+
+/// Sorted values from across the sample.
+pub(super) struct Pilot {
+    values: Vec<f64>,
+    /// The rows of the whole sample.
+    rows: usize,
+}
+
+impl Pilot {
+    /// `None` when too few of the rows that were looked at are usable.
+    pub fn draw(rows: &Rows) -> Option<Self> {
+        let stride = rows.len() as f64 / ROWS as f64;
+        let row = |i: usize| ((i as f64 + (i as f64 * GOLDEN) % 1.0) * stride) as usize;
+        let present = (0..ROWS).map(row).filter(|&row| rows.weight(row) > 0.0);
+        let mut values: Vec<f64> = present.map(|row| rows.values.get(row)).collect();
+        values.retain(|value| value.abs() <= MAX_MAGNITUDE);
+        super::exact::sort(&mut values);
+        (values.len() >= ROWS / 8).then_some(Self { values, rows: rows.len() })
+    }
+
+    /// The standard deviation of the normal distribution that is as crowded at its mode as the
+    /// data are at theirs. It is 0 for data with a handful of values.
+    pub fn scale(&self) -> f64 {
+        /// The width of the central quarter of a standard normal distribution.
+        const NORMAL_QUARTER: f64 = 0.637;
+        // A heap of equal values has no width, so only a few copies of each count.
+        let most_copies = self.values.len() / 16;
+        let heaps = self.values.chunk_by(|a, b| a == b);
+        let values: Vec<f64> =
+            heaps.flat_map(|heap| heap.iter().take(most_copies)).copied().collect();
+        let widths =
+            values.windows(self.values.len() / 4 + 1).map(|run| run[run.len() - 1] - run[0]);
+        let few_values = || self.values[self.values.len() - 1] - self.values[0];
+        widths.reduce(f64::min).unwrap_or_else(few_values) / NORMAL_QUARTER
+    }
+
+    /// Cells at most this wide over the most crowded stretch, or `None` where sorting is better.
+    pub fn lattice(&self, widest: f64) -> Option<Lattice> {
+        let width = power_of_two_below(widest);
+        let values = &self.values;
+        let trimmed = values.len() / 20;
+        let bulk = values[values.len() - 1 - trimmed] - values[trimmed];
+        // Past eight times the bulk, even heavy tails leave cells too empty to repay reading.
+        let most_cells = (2 * self.rows).min(MAX_CELLS - 2) as f64;
+        let span = (8.0 * bulk).clamp(width, most_cells * width);
+
+        let run_from = |start: usize| {
+            let run = &values[start..];
+            &run[..run.partition_point(|value| value - run[0] <= span)]
+        };
+        let crowded = match run_from(0) {
+            all if all.len() == values.len() => all,
+            _ => (0..values.len()).map(run_from).max_by_key(|run| run.len())?,
+        };
+        let (low, high) = (crowded[0], crowded[crowded.len() - 1]);
+        let margin = (0.4 * (high - low)).min((span - (high - low)) / 2.0);
+        let (from, to) = (low - margin, high + margin);
+
+        // A cell's mean must be placed to a small part of its width, with room for the shift.
+        let representable = (1e-280..1e280).contains(&width)
+            && from.abs().max(to.abs()) * f64::EPSILON < width / 65_536.0;
+        (representable && 5 * crowded.len() >= values.len())
+            .then(|| Lattice::covering(from, to, width))
+    }
+}
