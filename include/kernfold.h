@@ -68,7 +68,7 @@ typedef struct {
     double half_width;
     // The efficiency relative to the Epanechnikov kernel.
     double efficiency;
-    // The kernel's factor in the least asymptotic mean integrated squared error.
+    // R(K) / sigma^4, the kernel's part in the asymptotically best bandwidth.
     double amise_constant;
 } kernfold_kernel_info;
 
@@ -167,7 +167,7 @@ typedef struct {
     int64_t row;
     // The column concerned, from 0, or `KERNFOLD_NO_INDEX`.
     int64_t column;
-    // The figure in the message, such as the rounding step.
+    // The figure that the kind names.
     double value;
     // The note in words, in UTF-8.
     const char *message;
@@ -236,28 +236,28 @@ typedef struct {
 // A fault in Kernfold itself.
 #define KERNFOLD_ERROR_INTERNAL 12
 
-// Observations that were not finite were dropped.
+// Observations that were not finite were dropped; `value` is their number.
 #define KERNFOLD_NOTE_DROPPED 0
 
-// The data are rounded.
+// The data are rounded; `value` is the step.
 #define KERNFOLD_NOTE_ROUNDED 1
 
-// Observations are repeated.
+// Values repeat; `value` is the number of independent observations that they are worth.
 #define KERNFOLD_NOTE_REPEATED 2
 
-// Some of the data are rounded more coarsely than the rest.
+// Some of the data are rounded more coarsely than the rest; `value` is the coarse step.
 #define KERNFOLD_NOTE_HEAPED 3
 
-// One value holds a large share of the data.
+// `value` holds far more than its share of the data, and did not set the bandwidth.
 #define KERNFOLD_NOTE_POINT_MASS 4
 
-// The score has more than one minimum.
+// The score has several minima; `value` is their number.
 #define KERNFOLD_NOTE_SEVERAL_MINIMA 5
 
-// The score has no minimum in the range searched.
+// The score has no usable minimum; `value` is the bandwidth taken instead.
 #define KERNFOLD_NOTE_NO_MINIMUM 6
 
-// The nodes are too far apart to show the estimate.
+// The nodes are too far apart to show the estimate; `value` is their spacing.
 #define KERNFOLD_NOTE_COARSE_WINDOW 7
 
 // `double`

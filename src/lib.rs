@@ -39,6 +39,8 @@ mod bandwidth;
 
 mod kde;
 
+mod ffi;
+
 pub use bandwidth::{Bandwidth, Method, Selection, Trial};
 pub use density::{Density, MAX_NODES, Quantity, View, Window};
 pub use error::{Error, ErrorKind, Note, NoteKind, Result};

@@ -1,0 +1,58 @@
+//! Stored forms.
+
+use super::error::{kernfold_error, kernfold_status};
+use super::fit::{kernfold_fit, read_fit};
+use super::guard::guard;
+use super::pointer::{array, borrow, create, free, lend};
+use crate::Fit;
+
+/// A stored form. Free it with `kernfold_bytes_free`.
+pub struct kernfold_bytes {
+    data: Vec<u8>,
+}
+
+/// Stores a fit as versioned bytes that any machine can read.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kernfold_fit_to_bytes(
+    fit: *const kernfold_fit,
+    bytes: *mut *mut kernfold_bytes,
+    error: *mut kernfold_error,
+) -> kernfold_status {
+    unsafe {
+        guard(error, || {
+            create(bytes, "bytes", || Ok(kernfold_bytes { data: read_fit(fit)?.to_bytes() }))
+        })
+    }
+}
+
+/// Restores a fit from the `count` bytes at `data`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kernfold_fit_from_bytes(
+    data: *const u8,
+    count: usize,
+    fit: *mut *mut kernfold_fit,
+    error: *mut kernfold_error,
+) -> kernfold_status {
+    unsafe {
+        guard(error, || {
+            create(fit, "fit", || Ok(Fit::from_bytes(array(data, count, "data")?)?.into()))
+        })
+    }
+}
+
+/// Lends the bytes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kernfold_bytes_data(
+    bytes: *const kernfold_bytes,
+    data: *mut *const u8,
+    count: *mut usize,
+    error: *mut kernfold_error,
+) -> kernfold_status {
+    unsafe { guard(error, || lend(&borrow(bytes, "bytes")?.data, data, count, "data")) }
+}
+
+/// Frees a stored form.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kernfold_bytes_free(bytes: *mut kernfold_bytes) {
+    unsafe { free(bytes) }
+}

@@ -1,0 +1,215 @@
+//! Fits: making them, and reading them.
+
+use std::mem::offset_of;
+
+use super::error::{bad_argument, kernfold_error, kernfold_status};
+use super::guard::guard;
+use super::kernel::kernfold_kernel;
+use super::method::{kernfold_method, method_code};
+use super::names::Coded;
+use super::note::{Notes, kernfold_note};
+use super::options::{kernfold_exec, kernfold_options, with_exec, with_options};
+use super::pointer::{Growable, borrow, create, free, lend, output, write, write_bandwidth};
+use super::sample::{kernfold_column, kernfold_sample, only_axis, read_sample};
+use crate::{Fit, Quantity, Result};
+
+/// A density estimate. It keeps no pointer to the data. Free it with `kernfold_fit_free`.
+pub struct kernfold_fit {
+    fit: Fit,
+    notes: Notes,
+}
+
+impl From<Fit> for kernfold_fit {
+    fn from(fit: Fit) -> Self {
+        Self { notes: Notes::new(fit.notes()), fit }
+    }
+}
+
+pub(super) unsafe fn read_fit<'a>(fit: *const kernfold_fit) -> Result<&'a Fit> {
+    Ok(&unsafe { borrow(fit, "fit") }?.fit)
+}
+
+/// What a fit was made from, and how.
+#[repr(C)]
+pub struct kernfold_fit_info {
+    /// The size of this struct; the library sets it.
+    pub size: usize,
+    /// The number of axes.
+    pub dimensions: usize,
+    /// The kernel.
+    pub kernel: kernfold_kernel,
+    /// How the bandwidth was selected, or `KERNFOLD_METHOD_NONE` if it was given.
+    pub method: kernfold_method,
+    /// The greatest error, as a fraction of the estimate's peak.
+    pub tol: f64,
+    /// The number of observations used.
+    pub observations: f64,
+    /// The number of equally weighted observations that they are worth.
+    pub effective_size: f64,
+}
+
+unsafe impl Growable for kernfold_fit_info {
+    const FIRST_SIZE: usize = offset_of!(Self, effective_size) + size_of::<f64>();
+}
+
+/// One of `KERNFOLD_QUANTITY_*`: what to evaluate.
+pub type kernfold_quantity = i32;
+
+/// The density.
+pub const KERNFOLD_QUANTITY_PDF: kernfold_quantity = 0;
+/// The log density, which for the Gaussian kernel stays finite far into the tails.
+pub const KERNFOLD_QUANTITY_LOG_PDF: kernfold_quantity = 1;
+
+impl Coded for Quantity {
+    const NOUN: &str = "quantity";
+    const VALUES: &[Self] = &[Self::Pdf, Self::LogPdf];
+
+    fn code(self) -> kernfold_quantity {
+        match self {
+            Self::Pdf => KERNFOLD_QUANTITY_PDF,
+            Self::LogPdf => KERNFOLD_QUANTITY_LOG_PDF,
+        }
+    }
+}
+
+/// Fits a density to the `n` doubles at `x`. `options` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kernfold_kde(
+    x: *const f64,
+    n: usize,
+    options: *const kernfold_options,
+    fit: *mut *mut kernfold_fit,
+    error: *mut kernfold_error,
+) -> kernfold_status {
+    unsafe {
+        guard(error, || {
+            create(fit, "fit", || {
+                let column = kernfold_column::doubles(x, n).to_column("x")?;
+                with_options(options, |kde| Ok(kde.fit(column)?.into()))
+            })
+        })
+    }
+}
+
+/// Fits a density to any sample: strided, weighted or of another type. `options` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kernfold_fit_new(
+    sample: *const kernfold_sample,
+    options: *const kernfold_options,
+    fit: *mut *mut kernfold_fit,
+    error: *mut kernfold_error,
+) -> kernfold_status {
+    unsafe {
+        guard(error, || {
+            create(fit, "fit", || {
+                with_options(options, |kde| Ok(kde.fit(read_sample(sample)?)?.into()))
+            })
+        })
+    }
+}
+
+/// Frees a fit.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kernfold_fit_free(fit: *mut kernfold_fit) {
+    unsafe { free(fit) }
+}
+
+/// Fills `info`. `size` is `sizeof *info`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kernfold_fit_describe(
+    fit: *const kernfold_fit,
+    info: *mut kernfold_fit_info,
+    size: usize,
+    error: *mut kernfold_error,
+) -> kernfold_status {
+    unsafe {
+        guard(error, || {
+            let fit = read_fit(fit)?;
+            let facts = kernfold_fit_info {
+                size,
+                dimensions: 1,
+                kernel: fit.kernel().code(),
+                method: method_code(fit.method()),
+                tol: fit.tol(),
+                observations: fit.size(),
+                effective_size: fit.effective_size(),
+            };
+            facts.fill(info, size, "info")
+        })
+    }
+}
+
+/// Copies the bandwidth to `bandwidth`, which has room for `capacity` values. In one dimension it
+/// is the one value h. Unless `length` is null, it receives the number of values.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kernfold_fit_bandwidth(
+    fit: *const kernfold_fit,
+    bandwidth: *mut f64,
+    capacity: usize,
+    length: *mut usize,
+    error: *mut kernfold_error,
+) -> kernfold_status {
+    unsafe {
+        guard(error, || write_bandwidth(&[read_fit(fit)?.bandwidth()], bandwidth, capacity, length))
+    }
+}
+
+/// Lends the fit's notes: what was found in the data, and what was done about it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kernfold_fit_notes(
+    fit: *const kernfold_fit,
+    notes: *mut *const kernfold_note,
+    count: *mut usize,
+    error: *mut kernfold_error,
+) -> kernfold_status {
+    unsafe { guard(error, || lend(&borrow(fit, "fit")?.notes.items, notes, count, "notes")) }
+}
+
+/// The density of a 1-D fit at `x`. NaN gives NaN.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kernfold_fit_pdf(
+    fit: *const kernfold_fit,
+    x: f64,
+    value: *mut f64,
+    error: *mut kernfold_error,
+) -> kernfold_status {
+    unsafe { guard(error, || write(value, read_fit(fit)?.pdf(x), "value")) }
+}
+
+/// The log density of a 1-D fit at `x`. NaN gives NaN.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kernfold_fit_log_pdf(
+    fit: *const kernfold_fit,
+    x: f64,
+    value: *mut f64,
+    error: *mut kernfold_error,
+) -> kernfold_status {
+    unsafe { guard(error, || write(value, read_fit(fit)?.log_pdf(x), "value")) }
+}
+
+/// Evaluates `quantity` at many points, given as an array of `dimensions` columns. `values` has
+/// room for `capacity` results, and must not overlap the points. `exec` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kernfold_fit_evaluate(
+    fit: *const kernfold_fit,
+    quantity: kernfold_quantity,
+    points: *const kernfold_column,
+    dimensions: usize,
+    values: *mut f64,
+    capacity: usize,
+    exec: *const kernfold_exec,
+    error: *mut kernfold_error,
+) -> kernfold_status {
+    unsafe {
+        guard(error, || {
+            let (fit, quantity) = (read_fit(fit)?, Quantity::from_code(quantity)?);
+            let points = only_axis(points, dimensions, "points")?;
+            let (column, read) = points.locate("points")?;
+            if values.addr() < read.end && read.start < values.wrapping_add(points.length).addr() {
+                return Err(bad_argument("`values` overlaps `points`".into()));
+            }
+            let values = output(values, capacity, points.length, "values")?;
+            with_exec(exec, |exec| fit.evaluate(quantity, column, values, exec))
+        })
+    }
+}

@@ -1,0 +1,83 @@
+//! The one place where results and panics become statuses.
+
+use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
+use std::thread;
+
+use super::error::{KERNFOLD_ERROR_INTERNAL, KERNFOLD_OK, kernfold_error, kernfold_status};
+use crate::Result;
+
+thread_local! {
+    /// Whether this thread is inside [`guard`]. It carries nothing from one call to the next.
+    static GUARDED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Runs `body`, and reports its error or panic through `error` unless that is null.
+pub(super) unsafe fn guard(
+    error: *mut kernfold_error,
+    body: impl FnOnce() -> Result<()>,
+) -> kernfold_status {
+    silence_own_panics();
+    let nested = GUARDED.replace(true);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(body));
+    GUARDED.set(nested);
+
+    let failure = match outcome {
+        Ok(Ok(())) => return KERNFOLD_OK,
+        Ok(Err(failure)) => failure.into(),
+        Err(_) => kernfold_error::new(
+            KERNFOLD_ERROR_INTERNAL,
+            "Kernfold met a fault of its own; please report the call that led to it",
+        ),
+    };
+    let status = failure.status;
+    if !error.is_null() {
+        unsafe { error.write_unaligned(failure) };
+    }
+    status
+}
+
+/// Rust prints a panic before it can be caught, and only a hook prevents that. The hook lives in
+/// the Rust runtime inside this library; should a static link share that runtime, every panic
+/// but ours still goes where it went before.
+fn silence_own_panics() {
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let previous = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            let in_worker = thread::current().name() == Some(env!("CARGO_PKG_NAME"));
+            if !(GUARDED.get() || in_worker) {
+                previous(panic);
+            }
+        }));
+    });
+}
+
+#[cfg(test)]
+mod tests {
+    use std::{env, process::Command};
+
+    use super::*;
+
+    /// Runs itself again in a child process, to read what is printed.
+    #[test]
+    fn own_panics_are_silent_and_others_are_not() {
+        const CHILD: &str = "KERNFOLD_PANICKING_CHILD";
+        if env::var_os(CHILD).is_some() {
+            let mut error = kernfold_error::new(KERNFOLD_OK, "");
+            let status = unsafe { guard(&mut error, || panic!("inside the guard")) };
+            assert_eq!([status, error.status], [KERNFOLD_ERROR_INTERNAL; 2]);
+            panic::catch_unwind(|| panic!("outside the guard")).unwrap_err();
+            return;
+        }
+        let child = Command::new(env::current_exe().unwrap())
+            .args(["own_panics_are_silent", "--nocapture"])
+            .env(CHILD, "1")
+            .output()
+            .unwrap();
+        let printed = String::from_utf8_lossy(&child.stderr);
+        assert!(child.status.success(), "{printed}");
+        assert!(!printed.contains("inside the guard") && printed.contains("outside the guard"));
+    }
+}

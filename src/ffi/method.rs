@@ -1,0 +1,71 @@
+//! Ways to select a bandwidth.
+
+use std::sync::LazyLock;
+
+use libc::c_char;
+
+use super::error::{kernfold_error, kernfold_status};
+use super::guard::guard;
+use super::names::{Coded, Names};
+use super::pointer::{text, write};
+use crate::Method;
+
+/// One of `KERNFOLD_METHOD_*`.
+pub type kernfold_method = i32;
+
+/// In results only: the bandwidth was given, not selected.
+pub const KERNFOLD_METHOD_NONE: kernfold_method = -1;
+/// The default: allows for rounding, repeats and point masses.
+pub const KERNFOLD_METHOD_AUTO: kernfold_method = 0;
+/// Least-squares cross-validation.
+pub const KERNFOLD_METHOD_LSCV: kernfold_method = 1;
+/// Silverman's score M1, a close relative of LSCV; R's "ucv".
+pub const KERNFOLD_METHOD_M1: kernfold_method = 2;
+/// The best bandwidth for normal data with the sample's standard deviation s.
+pub const KERNFOLD_METHOD_NORMAL: kernfold_method = 3;
+/// Scott's rule, s n^(-1/5).
+pub const KERNFOLD_METHOD_SCOTT: kernfold_method = 4;
+/// Silverman's rule, 0.9 min(s, IQR / 1.34) n^(-1/5); R's "nrd0".
+pub const KERNFOLD_METHOD_SILVERMAN: kernfold_method = 5;
+/// R's "nrd", 1.06 min(s, IQR / 1.34) n^(-1/5).
+pub const KERNFOLD_METHOD_NRD: kernfold_method = 6;
+
+impl Coded for Method {
+    const NOUN: &str = "method";
+    const VALUES: &[Self] = &Self::ALL;
+
+    fn code(self) -> kernfold_method {
+        match self {
+            Self::Auto => KERNFOLD_METHOD_AUTO,
+            Self::Lscv => KERNFOLD_METHOD_LSCV,
+            Self::M1 => KERNFOLD_METHOD_M1,
+            Self::Normal => KERNFOLD_METHOD_NORMAL,
+            Self::Scott => KERNFOLD_METHOD_SCOTT,
+            Self::Silverman => KERNFOLD_METHOD_SILVERMAN,
+            Self::Nrd => KERNFOLD_METHOD_NRD,
+        }
+    }
+}
+
+pub(super) fn method_code(method: Option<Method>) -> kernfold_method {
+    method.map_or(KERNFOLD_METHOD_NONE, Method::code)
+}
+
+/// A method's name, or null if there is no such method. Codes run from 0 without gaps.
+#[unsafe(no_mangle)]
+pub extern "C" fn kernfold_method_name(method: kernfold_method) -> *const c_char {
+    static NAMES: LazyLock<Names> = LazyLock::new(|| Names::new(Method::name));
+    NAMES.get(method)
+}
+
+/// Finds a method by its name or by R's, in either case.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kernfold_method_parse(
+    name: *const c_char,
+    method: *mut kernfold_method,
+    error: *mut kernfold_error,
+) -> kernfold_status {
+    unsafe {
+        guard(error, || write(method, text(name, "name")?.parse::<Method>()?.code(), "method"))
+    }
+}
