@@ -1,0 +1,48 @@
+kde <- function(x, bw = "auto", adjust = 1, kernel = "gaussian",
+                weights = NULL, ..., counts = NULL, n = NULL, from = NULL,
+                to = NULL, cut = 4, tol = NULL, na.rm = FALSE, threads = NULL) {
+  if (...length() > 0L) {
+    alias <- density_aliases(
+      if (!missing(bw)) bw, if (!missing(kernel)) kernel, list(...)
+    )
+    if (!is.null(alias$roughness)) return(alias$roughness)
+    if (!is.null(alias$bw)) bw <- alias$bw
+    kernel <- alias$kernel
+  }
+  request <- new_request(
+    x = x, bw = bw, adjust = adjust, kernel = kernel, weights = weights,
+    counts = counts, tol = tol, na.rm = na.rm, threads = threads
+  )
+  fit <- .Call(c_fit, request, list(n = n, from = from, to = to, cut = cut))
+  new_fit(fit, match.call(), column_names(x))
+}
+
+kde_from_bytes <- function(x, n = NULL, from = NULL, to = NULL, cut = 4) {
+  fit <- .Call(c_restore, x, list(n = n, from = from, to = to, cut = cut))
+  new_fit(fit, match.call(), NULL)
+}
+
+# Completes the library's result with the fields of a "density" object.
+new_fit <- function(fit, call, columns) {
+  if (!is.language(call$x)) call <- without_data(call)
+  fit <- c(fit, list(
+    call = call, data.name = label(call$x), columns = columns, has.na = FALSE
+  ))
+  class(fit) <- c("kernfold", "density")
+  fit
+}
+
+# do.call() puts values where expressions would be, and a fit must neither keep
+# nor print the whole sample.
+without_data <- function(call) {
+  if (!is.language(call[[1L]])) call[[1L]] <- quote(kde)
+  for (name in intersect(names(call), c("x", "weights", "counts"))) {
+    if (!is.language(call[[name]])) call[[name]] <- as.name(name)
+  }
+  call
+}
+
+label <- function(expression) {
+  if (is.name(expression)) return(as.character(expression))
+  deparse(expression, 500L, backtick = TRUE, control = NULL, nlines = 1L)
+}

@@ -1,0 +1,51 @@
+\name{bandwidth}
+\alias{bandwidth}
+\alias{cv_score}
+\title{Select a bandwidth}
+\description{
+  \code{bandwidth} selects the bandwidth that \code{\link{kde}} would use.
+  \code{cv_score} gives the cross-validation score at bandwidths of your choice.
+}
+\usage{
+bandwidth(x, method = "auto", ...)
+
+cv_score(x, h, method = "lscv", ...)
+}
+\arguments{
+  \item{x}{the sample, as for \code{\link{kde}}.}
+  \item{method}{one of the methods below, in upper or lower case.
+    \code{cv_score} takes \code{"lscv"} and \code{"m1"}.}
+  \item{h}{a vector of positive bandwidths.}
+  \item{\dots}{\code{adjust}, \code{kernel}, \code{weights}, \code{counts},
+    \code{tol}, \code{na.rm} and \code{threads}, as for \code{\link{kde}}, named
+    in full.}
+}
+\section{Methods}{
+  With \eqn{s} the sample's standard deviation and \eqn{n} its effective size:
+  \describe{
+    \item{\code{"auto"}}{Cross-validation, stabilised by leaving out the
+      frequencies that hold only noise. It allows for rounded, heaped and repeated
+      values and for point masses, and notes them.}
+    \item{\code{"lscv"}}{Least-squares cross-validation. Of several minima, it
+      takes the largest bandwidth whose score is at least half as deep as the
+      deepest.}
+    \item{\code{"m1"}, \code{"ucv"}}{The same with \eqn{n^2} in place of
+      \eqn{n(n - 1)}: the score of \code{\link[stats]{bw.ucv}}.}
+    \item{\code{"silverman"}, \code{"nrd0"}}{\eqn{0.9 \min(s, IQR/1.34)
+      n^{-1/5}}{0.9 min(s, IQR/1.34) n^(-1/5)}.}
+    \item{\code{"nrd"}}{The same with the factor 1.06.}
+    \item{\code{"normal"}}{\eqn{1.06 s n^{-1/5}}{1.06 s n^(-1/5)}.}
+    \item{\code{"scott"}}{\eqn{s n^{-1/5}}{s n^(-1/5)}.}
+  }
+}
+\value{
+  \code{bandwidth} returns one number, the kernel's standard deviation.
+  \code{cv_score} returns a score for each element of \code{h}; lower is better.
+}
+\seealso{\code{\link{bandwidth_report}} shows how the choice was made.}
+\examples{
+bandwidth(faithful$eruptions, "lscv")
+bandwidth(faithful$eruptions, "lscv", kernel = "biweight")
+cv_score(faithful$eruptions, c(0.05, 0.1, 0.3))
+}
+\keyword{smooth}

@@ -1,0 +1,27 @@
+\name{kernfold-package}
+\alias{kernfold-package}
+\alias{kernfold}
+\docType{package}
+\title{Fast kernel density estimation}
+\description{
+  \code{\link{kde}} estimates a density and \code{\link{bandwidth}} selects a
+  bandwidth. The work is done by the Kernfold library, which gives the same
+  results in R, Julia, C and Rust.
+}
+\section{Errors}{
+  Bad input raises a condition of class \code{"kernfold_error"}. Its first class
+  names the cause, such as \code{"kernfold_not_finite"},
+  \code{"kernfold_no_spread"} or \code{"kernfold_bad_argument"}. Its fields
+  \code{row} and \code{column} give the place of the value at fault, counted from
+  1, or are \code{NA}.
+}
+\section{Long calls}{
+  An interrupt (Ctrl-C or Esc) or \code{\link{setTimeLimit}} stops any long call.
+  In an interactive session, a call that has taken a second shows its progress as
+  a message. \code{options(kernfold.progress = TRUE)} or \code{FALSE} turns that
+  on or off for any session.
+}
+\examples{
+tryCatch(kde(c(1, 2, NA)), kernfold_not_finite = function(e) e$row)
+}
+\keyword{package}

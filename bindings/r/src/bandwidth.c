@@ -1,0 +1,69 @@
+#include "shim.h"
+
+static SEXP new_trials(const kernfold_trial *trials, size_t count) {
+    SEXP frame = PROTECT(new_frame((const char *[]){"bw", "score", ""}, count));
+    double *bandwidths = REAL(add_column(frame, "bw", REALSXP, count));
+    double *scores = REAL(add_column(frame, "score", REALSXP, count));
+    for (size_t i = 0; i < count; i++) {
+        bandwidths[i] = trials[i].bandwidth;
+        scores[i] = trials[i].score;
+    }
+    UNPROTECT(1);
+    return frame;
+}
+
+static SEXP new_report(call_scope *scope) {
+    const kernfold_selection *selection = scope->selection;
+    kernfold_error *error = &scope->error;
+    const char *names[] = {"bw", "method", "curve", "minima", "notes", ""};
+    SEXP report = PROTECT(Rf_mkNamed(VECSXP, names));
+
+    double bandwidth;
+    scope_check(scope, kernfold_selection_bandwidth(selection, &bandwidth, 1, NULL, error));
+    set_field(report, "bw", Rf_ScalarReal(bandwidth));
+
+    kernfold_method method;
+    scope_check(scope, kernfold_selection_method(selection, &method, error));
+    set_field(report, "method", new_string(kernfold_method_name(method)));
+
+    const kernfold_trial *trials;
+    size_t count;
+    scope_check(scope, kernfold_selection_curve(selection, &trials, &count, error));
+    set_field(report, "curve", new_trials(trials, count));
+    scope_check(scope, kernfold_selection_minima(selection, &trials, &count, error));
+    set_field(report, "minima", new_trials(trials, count));
+
+    note_list notes;
+    scope_check(scope, kernfold_selection_notes(selection, &notes.items, &notes.count, error));
+    set_field(report, "notes", new_notes(&notes, 1));
+    UNPROTECT(1);
+    return report;
+}
+
+static SEXP select_bandwidth(call_scope *scope, const SEXP *arguments) {
+    kernfold_options options = as_options(scope, arguments[0]);
+    kernfold_sample sample = as_sample(arguments[0]);
+    scope_check(scope, kernfold_select(&sample, &options, &scope->selection, &scope->error));
+    return new_report(scope);
+}
+
+SEXP r_select(SEXP request) {
+    return with_scope(select_bandwidth, &request);
+}
+
+static SEXP cv_score(call_scope *scope, const SEXP *arguments) {
+    kernfold_options options = as_options(scope, arguments[0]);
+    kernfold_sample sample = as_sample(arguments[0]);
+    size_t count = XLENGTH(arguments[1]);
+    SEXP scores = PROTECT(Rf_allocVector(REALSXP, count));
+    if (count > 0) {
+        scope_check(scope, kernfold_cv_score(&sample, &options, REAL_RO(arguments[1]), count,
+                                             REAL(scores), &scope->error));
+    }
+    UNPROTECT(1);
+    return scores;
+}
+
+SEXP r_cv_score(SEXP request, SEXP bandwidths) {
+    return with_scope(cv_score, (SEXP[]){request, bandwidths});
+}

@@ -1,0 +1,32 @@
+#include "shim.h"
+
+#include <R_ext/Rdynload.h>
+#include <R_ext/Visibility.h>
+
+static SEXP r_version(void) {
+    return new_string(kernfold_version());
+}
+
+// R calls r_name as c_name. Casting by way of void (*)(void) marks the change of type as meant.
+#define ROUTINE(name, arity) {#name, (DL_FUNC)(void (*)(void))r_##name, arity}
+
+static const R_CallMethodDef ROUTINES[] = {
+    ROUTINE(amise_bandwidth, 3),
+    ROUTINE(cv_score, 2),
+    ROUTINE(fit, 2),
+    ROUTINE(kernel_name, 1),
+    ROUTINE(kernel_pdf, 2),
+    ROUTINE(kernel_table, 0),
+    ROUTINE(predict, 4),
+    ROUTINE(restore, 2),
+    ROUTINE(select, 1),
+    ROUTINE(version, 0),
+    {NULL, NULL, 0},
+};
+
+attribute_visible void R_init_kernfold(DllInfo *dll) {
+    R_registerRoutines(dll, NULL, ROUTINES, NULL, NULL);
+    R_useDynamicSymbols(dll, FALSE);
+    R_forceSymbols(dll, TRUE);
+    stored_init();
+}

@@ -1,0 +1,101 @@
+// Converts between R's objects and kernfold.h. Two rules hold throughout:
+//
+// - Any R call may longjmp, so a library handle lives only in a scope, which frees it.
+// - No jump may cross a Rust frame, so R runs under the library only through scope.c.
+
+#ifndef KERNFOLD_SHIM_H
+#define KERNFOLD_SHIM_H
+
+#define R_NO_REMAP
+#include <Rinternals.h>
+#include <kernfold.h>
+#include <stdbool.h>
+
+// values.c: single values and lists, from and to R. NULL arguments give `fallback`.
+
+double as_number(SEXP value, const char *name, double fallback);
+size_t as_count(SEXP value, const char *name, size_t fallback);
+bool as_flag(SEXP value, const char *name);
+const char *as_string(SEXP value, const char *name);
+SEXP get_field(SEXP list, const char *name);
+void set_field(SEXP list, const char *name, SEXP value);
+SEXP add_column(SEXP frame, const char *name, SEXPTYPE type, size_t rows);
+SEXP new_frame(const char **names, size_t rows);
+SEXP new_doubles(const double *values, size_t count);
+SEXP new_string(const char *text);
+
+// conditions.c: errors and notes.
+
+typedef struct {
+    const kernfold_note *items;
+    size_t count;
+} note_list;
+
+SEXP call_package(SEXP call);
+void check(kernfold_status status, const kernfold_error *error);
+void refuse(kernfold_status status, const char *format, ...)
+    __attribute__((noreturn, format(printf, 2, 3)));
+SEXP new_notes(const note_list *lists, size_t count);
+
+// scope.c: ownership, progress and interrupts for one call from R.
+
+typedef struct {
+    kernfold_fit *fit;
+    kernfold_view *view;
+    kernfold_selection *selection;
+    kernfold_bytes *bytes;
+    kernfold_error error;
+
+    double started, last_polled;
+    bool progress_shown;
+    // A jump out of R code is parked in `continuation` until the library has returned.
+    bool jump_parked;
+    SEXP continuation;
+} call_scope;
+
+typedef SEXP scope_body(call_scope *scope, const SEXP *arguments);
+
+SEXP with_scope(scope_body *body, const SEXP *arguments);
+kernfold_exec scope_exec(call_scope *scope, SEXP threads);
+void scope_check(call_scope *scope, kernfold_status status);
+
+// columns.c: views of R's numbers, valid until the call returns to R.
+
+typedef struct {
+    const kernfold_column *items;
+    size_t count;
+} column_list;
+
+column_list as_columns(SEXP data, const char *name);
+const kernfold_column *as_optional_column(SEXP values);
+
+// request.c: the lists that R/request.R and R/kde.R make.
+
+kernfold_sample as_sample(SEXP request);
+kernfold_options as_options(call_scope *scope, SEXP request);
+kernfold_window as_window(SEXP window);
+
+// stored.c: a fit as plain bytes.
+
+void stored_init(void);
+SEXP new_stored(call_scope *scope);
+void open_stored(call_scope *scope, SEXP stored);
+void keep_open(call_scope *scope, SEXP stored);
+
+// kernels.c
+
+kernfold_kernel as_kernel(SEXP name);
+
+// Entry points, registered in init.c.
+
+SEXP r_fit(SEXP request, SEXP window);
+SEXP r_restore(SEXP stored, SEXP window);
+SEXP r_predict(SEXP stored, SEXP points, SEXP log, SEXP threads);
+SEXP r_select(SEXP request);
+SEXP r_cv_score(SEXP request, SEXP bandwidths);
+SEXP r_kernel_table(void);
+SEXP r_kernel_name(SEXP kernel);
+SEXP r_kernel_pdf(SEXP points, SEXP kernel);
+SEXP r_amise_bandwidth(SEXP roughness, SEXP n, SEXP kernel);
+
+#endif

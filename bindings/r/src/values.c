@@ -1,0 +1,85 @@
+#include "shim.h"
+
+#include <math.h>
+#include <string.h>
+
+double as_number(SEXP value, const char *name, double fallback) {
+    if (Rf_isNull(value)) return fallback;
+    bool numeric = (Rf_isReal(value) || Rf_isInteger(value)) && !Rf_inherits(value, "integer64");
+    double number = numeric && XLENGTH(value) == 1 ? Rf_asReal(value) : NA_REAL;
+    if (isnan(number)) refuse(KERNFOLD_ERROR_BAD_ARGUMENT, "'%s' must be one number", name);
+    return number;
+}
+
+size_t as_count(SEXP value, const char *name, size_t fallback) {
+    if (Rf_isNull(value)) return fallback;
+    double count = as_number(value, name, 0);
+    if (count < 1 || count != floor(count)) {
+        refuse(KERNFOLD_ERROR_BAD_ARGUMENT, "'%s' must be a positive whole number", name);
+    }
+    return count < (double)SIZE_MAX ? (size_t)count : SIZE_MAX;
+}
+
+bool as_flag(SEXP value, const char *name) {
+    if (!Rf_isLogical(value) || XLENGTH(value) != 1 || LOGICAL_ELT(value, 0) == NA_LOGICAL) {
+        refuse(KERNFOLD_ERROR_BAD_ARGUMENT, "'%s' must be TRUE or FALSE", name);
+    }
+    return LOGICAL_ELT(value, 0);
+}
+
+const char *as_string(SEXP value, const char *name) {
+    if (!Rf_isString(value) || XLENGTH(value) != 1 || STRING_ELT(value, 0) == NA_STRING) {
+        refuse(KERNFOLD_ERROR_BAD_ARGUMENT, "'%s' must be one name", name);
+    }
+    return Rf_translateCharUTF8(STRING_ELT(value, 0));
+}
+
+static R_xlen_t field_index(SEXP list, const char *name) {
+    SEXP names = Rf_getAttrib(list, R_NamesSymbol);
+    for (R_xlen_t i = 0, count = Rf_xlength(names); i < count; i++) {
+        if (strcmp(CHAR(STRING_ELT(names, i)), name) == 0) return i;
+    }
+    refuse(KERNFOLD_ERROR_INTERNAL, "no field '%s'", name);
+}
+
+SEXP get_field(SEXP list, const char *name) {
+    return VECTOR_ELT(list, field_index(list, name));
+}
+
+// Allocates nothing, so `value` needs no protection.
+void set_field(SEXP list, const char *name, SEXP value) {
+    SET_VECTOR_ELT(list, field_index(list, name), value);
+}
+
+// A data frame whose columns are yet to be added. `names` ends with "".
+SEXP new_frame(const char **names, size_t rows) {
+    SEXP frame = PROTECT(Rf_mkNamed(VECSXP, names));
+    // R's compact form of automatic row names.
+    SEXP row_names = PROTECT(Rf_allocVector(INTSXP, rows > 0 ? 2 : 0));
+    if (rows > 0) {
+        INTEGER(row_names)[0] = NA_INTEGER;
+        INTEGER(row_names)[1] = -(int)rows;
+    }
+    Rf_setAttrib(frame, R_RowNamesSymbol, row_names);
+    Rf_setAttrib(frame, R_ClassSymbol, Rf_mkString("data.frame"));
+    UNPROTECT(2);
+    return frame;
+}
+
+// Returns the column, which the frame protects, for the caller to fill.
+SEXP add_column(SEXP frame, const char *name, SEXPTYPE type, size_t rows) {
+    SEXP column = Rf_allocVector(type, rows);
+    set_field(frame, name, column);
+    return column;
+}
+
+SEXP new_doubles(const double *values, size_t count) {
+    SEXP vector = Rf_allocVector(REALSXP, count);
+    if (count > 0) memcpy(REAL(vector), values, count * sizeof *values);
+    return vector;
+}
+
+// Null becomes NA.
+SEXP new_string(const char *text) {
+    return Rf_ScalarString(text ? Rf_mkCharCE(text, CE_UTF8) : NA_STRING);
+}

@@ -1,0 +1,53 @@
+# Times kde() against density() and KernSmooth::bkde() on normal data.
+# With the package installed: Rscript bindings/r/tools/bench.R
+library(kernfold)
+
+rounds <- 7L
+round_seconds <- 0.05
+
+seconds_per_call <- function(job, calls) {
+  started <- Sys.time()
+  for (i in seq_len(calls)) job()
+  as.double(Sys.time() - started, units = "secs") / calls
+}
+
+# The jobs take turns, so that a busy spell slows them alike. The best counts.
+best_seconds <- function(jobs) {
+  calls <- ceiling(round_seconds / vapply(jobs, seconds_per_call, 0, 3L))
+  times <- replicate(rounds, mapply(seconds_per_call, jobs, calls))
+  apply(times, 1L, min)
+}
+
+compare <- function(size, job, ours, density, bkde = NULL) {
+  seconds <- best_seconds(c(ours, density, bkde))
+  data.frame(
+    n = size, job = job, kde_microseconds = signif(1e6 * seconds[1L], 3L),
+    density_over_kde = round(seconds[2L] / seconds[1L], 1L),
+    bkde_over_kde = round(seconds[3L] / seconds[1L], 1L)
+  )
+}
+
+compare_at <- function(size) {
+  x <- rnorm(size)
+  h <- bw.nrd0(x)
+  bkde <- KernSmooth::bkde
+  ucv <- function() suppressWarnings(density(x, "ucv"))
+  rbind(
+    compare(
+      size, "defaults", function() kde(x), function() density(x),
+      function() bkde(x)
+    ),
+    compare(
+      size, "given h", function() kde(x, h), function() density(x, h),
+      function() bkde(x, bandwidth = h)
+    ),
+    compare(
+      size, "Silverman", function() kde(x, "nrd0"), function() density(x),
+      function() bkde(x, bandwidth = bw.nrd0(x))
+    ),
+    compare(size, "cross-validation", function() kde(x, "lscv"), ucv)
+  )
+}
+
+set.seed(1L)
+print(do.call(rbind, lapply(c(1e2, 1e4, 1e6), compare_at)), row.names = FALSE)

@@ -1,0 +1,17 @@
+#!/bin/sh
+# Runs lintr on the R code, and compiles the C shim with warnings as errors.
+set -eu
+cd "$(dirname "$0")/.."
+
+# R's settings are several words each.
+# shellcheck disable=SC2046
+$(R CMD config CC) $(R CMD config --cppflags) -Isrc/rust/include \
+    -O2 -Wall -Wextra -Wpedantic -Werror -shared -fPIC -o /dev/null src/*.c
+
+Rscript -e '
+  folders <- c("R", "tests", "tests/testthat", "tools", "../../docs/figures")
+  scripts <- Sys.glob(file.path(folders, "*.R"))
+  lints <- lapply(scripts, lintr::lint)
+  for (found in lints[lengths(lints) > 0L]) print(found)
+  quit(status = any(lengths(lints) > 0L))
+'
