@@ -1,0 +1,42 @@
+"""
+Fast kernel density estimation, with cross-validated bandwidths and a bound on the error.
+
+Start with [`kde`](@ref). [`bandwidth`](@ref) selects a bandwidth alone, and
+[`bandwidth_report`](@ref) shows the evidence for it.
+"""
+module Kernfold
+
+using Base.Broadcast: Broadcasted, DefaultArrayStyle, materialize
+using Libdl: dlext
+using Printf: @sprintf
+using Serialization: Serialization, AbstractSerializer, deserialize, serialize
+
+export amise_bandwidth, bandwidth, bandwidth_report, cv_score, kde, kernel_table, nodes
+
+# Distributions.jl exports `pdf` and `logpdf`, so exporting them here would make both unusable.
+public pdf, logpdf
+public BandwidthReport, Fit, Note, from_bytes, kernel_pdf, library_version, to_bytes
+
+include("abi.jl")
+include("library.jl")
+include("exec.jl")
+include("memory.jl")
+include("columns.jl")
+include("notes.jl")
+include("kernels.jl")
+include("request.jl")
+include("fit.jl")
+include("evaluate.jl")
+include("nodes.jl")
+include("stored.jl")
+include("kde.jl")
+include("bandwidth.jl")
+include("show.jl")
+
+precompile(kde, (Vector{Float64},))
+precompile(bandwidth, (Vector{Float64}, Symbol))
+precompile(pdf, (Fit, Float64))
+precompile(pdf, (Fit, Vector{Float64}))
+precompile(show, (IOContext{Base.TTY}, MIME"text/plain", Fit))
+
+end

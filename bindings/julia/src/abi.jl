@@ -1,0 +1,104 @@
+"The structs and constants of `kernfold.h`, without their prefix. The header documents them."
+module C
+
+const NO_INDEX = -1
+const MESSAGE_SIZE = 512
+const MAX_ROWS = 2^36
+const MAX_NODES = 2^26
+
+const OK = 0
+const ERROR_NOT_FINITE = 2
+const ERROR_LENGTH_MISMATCH = 7
+const ERROR_INTERNAL = 12
+
+const ELEMENT_F64 = 0
+const ELEMENT_F32 = 1
+const ELEMENT_I32 = 2
+const ELEMENT_I64 = 3
+
+const METHOD_NONE = -1
+
+const QUANTITY_PDF = 0
+const QUANTITY_LOG_PDF = 1
+
+struct Error
+    status::Int32
+    row::Int64
+    column::Int64
+    message::NTuple{MESSAGE_SIZE,UInt8}
+end
+
+struct Note
+    kind::Int32
+    row::Int64
+    column::Int64
+    value::Cdouble
+    message::Cstring
+end
+
+struct KernelInfo
+    size::Csize_t
+    roughness::Cdouble
+    half_width::Cdouble
+    efficiency::Cdouble
+    amise_constant::Cdouble
+end
+
+struct Exec
+    threads::Csize_t
+    progress::Ptr{Cvoid}
+    context::Ptr{Cvoid}
+end
+
+# Mutable, because the library fills in the defaults and a call then changes some of them.
+mutable struct Options
+    size::Csize_t
+    kernel::Int32
+    method::Int32
+    bandwidth::Ptr{Cdouble}
+    bandwidth_length::Csize_t
+    adjust::Cdouble
+    tol::Cdouble
+    exec::Exec
+    Options() = new()
+end
+
+struct Column
+    data::Ptr{Cvoid}
+    length::Csize_t
+    stride::Cptrdiff_t
+    element::Int32
+end
+
+struct Sample
+    size::Csize_t
+    columns::Ptr{Column}
+    dimensions::Csize_t
+    drop_non_finite::Int32
+    weights::Ptr{Column}
+    counts::Ptr{Column}
+end
+
+struct FitInfo
+    size::Csize_t
+    dimensions::Csize_t
+    kernel::Int32
+    method::Int32
+    tol::Cdouble
+    observations::Cdouble
+    effective_size::Cdouble
+end
+
+struct Window
+    from::Cdouble
+    to::Cdouble
+    cut::Cdouble
+    nodes::Csize_t
+end
+
+struct Trial
+    bandwidth::Cdouble
+    score::Cdouble
+end
+
+end

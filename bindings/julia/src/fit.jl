@@ -1,0 +1,64 @@
+const Nodes = @NamedTuple{x::Vector{Float64}, y::Vector{Float64}, notes::Vector{Note}}
+
+"""
+    Kernfold.Fit
+
+A density estimate, made by [`kde`](@ref). Call it for the density: `fit(2.5)`, `fit.(xs)`.
+It never changes, keeps no reference to the data, and may be shared between threads.
+
+# Properties
+- `x`, `y`: nodes for plotting and the density there, computed on first use.
+- `bandwidth`: h, the kernel's standard deviation.
+- `method`: the selector that chose h, or `nothing` if it was given.
+- `kernel`, `tol`: the kernel's name and the bound on the error.
+- `observations`, `effective_size`: how many observations were used, and how many equally
+  weighted ones they are worth.
+- `notes`: a vector of [`Kernfold.Note`](@ref).
+"""
+mutable struct Fit
+    handle::Handle
+    const native_bytes::Int
+    const window::C.Window
+    @atomic nodes::Optional{Nodes}
+
+    function Fit(handle::Handle, native_bytes::Int, window::C.Window)
+        hold_native(native_bytes)
+        return finalizer(free!, new(handle, native_bytes, window, nothing))
+    end
+end
+
+function free!(fit::Fit)::Nothing
+    @ccall libkernfold.kernfold_fit_free(fit::Handle)::Cvoid
+    # After an explicit `finalize`, the library then refuses the fit instead of reading it.
+    setfield!(fit, :handle, C_NULL)
+    release_native(getfield(fit, :native_bytes))
+end
+
+# A `ccall` that is given the fit, not its handle, keeps it from being freed meanwhile.
+Base.unsafe_convert(::Type{Handle}, fit::Fit) = getfield(fit, :handle)
+
+Base.propertynames(::Fit) =
+    (:x, :y, :bandwidth, :method, :kernel, :tol, :observations, :effective_size, :notes)
+
+@inline function Base.getproperty(fit::Fit, name::Symbol)
+    name === :x && return own_nodes(fit).x
+    name === :y && return own_nodes(fit).y
+    name === :bandwidth && return bandwidth(fit)
+    name === :method && return method_name(describe(fit).method)
+    name === :kernel && return kernel_name(describe(fit).kernel)::Symbol
+    name === :tol && return describe(fit).tol
+    name === :observations && return describe(fit).observations
+    name === :effective_size && return describe(fit).effective_size
+    name === :notes && return [data_notes(fit); own_nodes(fit).notes]
+    throw(ArgumentError("a fit has no `$name`; it has $(join(propertynames(fit), ", "))"))
+end
+
+Base.setproperty!(::Fit, ::Symbol, _) = throw(ArgumentError("a fit cannot be changed"))
+
+describe(fit::Fit) = output(C.FitInfo) do info
+    @checked kernfold_fit_describe(fit::Handle, info::Ref{C.FitInfo}, sizeof(C.FitInfo)::Csize_t)
+end
+
+data_notes(fit::Fit) = GC.@preserve fit copy_notes() do notes, count
+    @checked kernfold_fit_notes(fit::Handle, notes::Ref{Ptr{C.Note}}, count::Ref{Csize_t})
+end

@@ -1,0 +1,82 @@
+# Calling the library, and turning its failures into exceptions.
+
+const libkernfold = normpath(@__DIR__, "..", "deps", "libkernfold.$dlext")
+
+"A pointer to one of the library's opaque objects."
+const Handle = Ptr{Cvoid}
+
+const Name = Union{Symbol,AbstractString}
+const Optional{T} = Union{Nothing,T}
+
+function __init__()
+    isfile(libkernfold) ||
+        error("Kernfold's library has not been built; run `import Pkg; Pkg.build(\"Kernfold\")`")
+end
+
+"""
+    Kernfold.library_version() -> VersionNumber
+
+The version of the compiled library.
+"""
+library_version() = VersionNumber(unsafe_string(@ccall libkernfold.kernfold_version()::Cstring))
+
+"""
+    @checked [gc_safe = true] kernfold_function(argument::Type, ...)
+
+Like `@ccall`, but supply the last argument, the error struct, and throw on failure. Long calls
+are `gc_safe`, so that they do not hold up garbage collection on other threads.
+"""
+macro checked(expressions...)
+    settings..., call = expressions
+    name, arguments... = call.args
+    @gensym failure status
+    return esc(quote
+        $failure = Ref{C.Error}()
+        $status = @ccall $(settings...) libkernfold.$name(
+            $(arguments...), $failure::Ref{C.Error},
+        )::Int32
+        $status == C.OK || throw(exception($failure[]))
+        nothing
+    end)
+end
+
+@noinline function exception(failure::C.Error)::Exception
+    text = String(collect(Iterators.takewhile(!iszero, failure.message)))
+    message = text * place(one_based(failure.row), one_based(failure.column))
+    failure.status == C.ERROR_NOT_FINITE && return ArgumentError("$message; $DROP_HINT")
+    failure.status == C.ERROR_LENGTH_MISMATCH && return DimensionMismatch(message)
+    failure.status == C.ERROR_INTERNAL && return ErrorException(message)
+    return ArgumentError(message)
+end
+
+const DROP_HINT = "see the keyword `drop_non_finite`"
+
+one_based(index::Int64)::Optional{Int} = index == C.NO_INDEX ? nothing : index + 1
+
+place(::Nothing, ::Nothing) = ""
+place(row::Int, ::Nothing) = " (index $row)"
+place(::Nothing, column::Int) = " (column $column)"
+place(row::Int, column::Int) = " (row $row, column $column)"
+
+"The value that `write(reference)` stores."
+@inline function output(write::F, ::Type{T})::T where {F,T}
+    reference = Ref{T}()
+    write(reference)
+    return reference[]
+end
+
+"The array that `lend(items, count)` points to, valid only as long as its owner."
+function lent(lend::F, ::Type{T})::Vector{T} where {F,T}
+    items, count = Ref{Ptr{T}}(), Ref{Csize_t}()
+    lend(items, count)
+    return unsafe_wrap(Vector{T}, items[], count[])
+end
+
+copy_lent(lend::F, ::Type{T}) where {F,T} = copy(lent(lend, T))
+
+"The library reads NaN as \"use the default\", which a caller's own NaN must not come to mean."
+function number_or_default(value::Optional{Real}, default::Float64, name::Symbol)::Float64
+    isnothing(value) && return default
+    isnan(value) && throw(ArgumentError("`$name` must not be NaN"))
+    return value
+end

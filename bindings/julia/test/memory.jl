@@ -1,0 +1,24 @@
+held() = Kernfold.LEDGER.held
+
+@testset "dead fits are freed without being asked" begin
+    small, large = normals(100), normals(10^5)
+    for (fit, calls) in ((() -> kde(small), 10^5), (() -> kde(large; bandwidth = 1, tol = 0), 300))
+        bytes = getfield(fit(), :native_bytes)
+        @test calls * bytes > 2 * Kernfold.NATIVE_BUDGET
+        @test maximum(_ -> (fit(); held()), 1:calls) <= Kernfold.NATIVE_BUDGET + bytes
+    end
+end
+
+@testset "fits in use are kept" begin
+    x = normals(10^5)
+    fits = [kde(x; bandwidth = i, tol = 0) for i in 1:100]
+    @test held() > Kernfold.NATIVE_BUDGET
+    @test bandwidth.(fits) == 1:100
+end
+
+@testset "a finalized fit is refused" begin
+    fit = kde(ERUPTIONS)
+    finalize(fit)
+    @test fails(() -> fit(1))
+    @test fails(() -> to_bytes(fit))
+end
