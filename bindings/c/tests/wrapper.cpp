@@ -1,0 +1,107 @@
+// The C++ wrapper, against direct sums computed in R.
+
+#include <array>
+#include <kernfold.hpp>
+
+#include "support.h"
+
+namespace {
+
+using kernfold::Column, kernfold::Fit, kernfold::Kde, kernfold::Sample;
+
+const double MARGIN = 1e-4 * 0.5; // the default tol times the peak
+
+template <class Exception = kernfold::Error, class Job> Exception thrown_by(Job job) {
+    try {
+        job();
+    } catch (const Exception &exception) {
+        return exception;
+    }
+    throw std::logic_error("nothing was thrown");
+}
+
+void fits_match(Column x) {
+    const Fit fit = Kde().kernel("biweight").bandwidth(0.15).adjust(2).tol(1e-5).threads(1).fit(x);
+    CHECK(fit.bandwidth() == 0.3 && fit.info().tol == 1e-5);
+    NEAR(fit(2.05), 0.3474584, MARGIN);
+    NEAR(fit.log_pdf(2.05), log(0.3474584), 1e-3);
+    const std::array points{3.05, 4.45};
+    NEAR(fit.pdf(points).at(1), 0.4933157, MARGIN);
+    NEAR(fit.log_pdf(points).at(0), log(0.0561722), 1e-3);
+    CHECK(Fit::from_bytes(fit.to_bytes()).pdf(points) == fit.pdf(points));
+
+    CHECK(fit.view().x.size() == 512);
+    kernfold::Window window;
+    window.from = 2.05;
+    window.to = 4.45;
+    window.nodes = 2;
+    const kernfold::View view = fit.view(window);
+    CHECK(view.x == (std::vector{2.05, 4.45}));
+    NEAR(view.y.at(1), 0.4933157, MARGIN);
+    CHECK(view.notes.at(0).name() == std::string("coarse_window"));
+}
+
+void selections_match(Column x) {
+    const Kde lscv = Kde().bandwidth(1).method("lscv");
+    const kernfold::Selection selection = lscv.select(x);
+    NEAR(selection.bandwidth, ERUPTIONS_LSCV, 1e-3 * ERUPTIONS_LSCV);
+    CHECK(selection.method == KERNFOLD_METHOD_LSCV && selection.curve.size() > 2);
+    CHECK(selection.minima.back().bandwidth == selection.bandwidth);
+    NEAR(lscv.cv_score(x, {0.3}).at(0), -0.3984967, MARGIN);
+    CHECK(kernfold::kde(x).info().method == KERNFOLD_METHOD_AUTO);
+}
+
+void any_container_goes_in() {
+    const int plain[] = {0, 1, 1, 2};
+    const std::vector<long long> distinct{0, 1, 2}, weights{1, 2, 1};
+    const std::array<float, 5> gappy{0, 1, NAN, 1, 2};
+    const Kde kde = Kde().bandwidth(0.5);
+    const Fit dropped = kde.fit(Sample(gappy).drop_non_finite());
+    CHECK(dropped.notes().at(0).kind == KERNFOLD_NOTE_DROPPED);
+    for (const Fit &fit : {dropped, kde.fit(plain), kde.fit(Column(plain + 3, 4, -1)),
+                           kde.fit(Sample(distinct).weights(weights)),
+                           kde.fit(Sample(distinct).counts(weights))})
+        NEAR(fit(1), 0.452933, MARGIN);
+}
+
+void kernels_have_names_and_constants() {
+    const kernfold::Kernel kernel = std::string("rectangular");
+    CHECK(kernel.code == KERNFOLD_KERNEL_RECTANGULAR && !strcmp(kernel.name(), "rectangular"));
+    NEAR(kernel.info().half_width, sqrt(3), 1e-14);
+    NEAR(kernel.pdf(0), 0.5 / sqrt(3), 1e-14);
+    NEAR(kernfold::amise_bandwidth(1, 1, kernel), pow(0.5 / sqrt(3), 0.2), 1e-14);
+    CHECK(!strcmp(kernfold::Method("nrd0").name(), "silverman"));
+    CHECK(!strcmp(kernfold::version(), kernfold_version()));
+}
+
+void failures_throw() {
+    const auto failure = thrown_by([] { kernfold::kde(std::vector<double>{1, NAN}); });
+    CHECK(failure.row == 1u && !strcmp(failure.name(), "not_finite"));
+    CHECK(strstr(failure.what(), "(row 1)"));
+    CHECK(thrown_by([] { kernfold::kde(std::vector<int>{}); }).status == KERNFOLD_ERROR_EMPTY);
+    CHECK(!thrown_by([] { Kde().kernel("boxcar"); }).row);
+    CHECK(thrown_by([] { Fit::from_bytes({1, 2}); }).status == KERNFOLD_ERROR_BAD_STORED_FORM);
+}
+
+void callbacks_cancel_and_may_throw() {
+    std::vector<double> x(20000);
+    fill_evenly(x.data(), x.size());
+    const auto stop = [](double) { return false; };
+    CHECK(thrown_by([&] { Kde().progress(stop).fit(x); }).status == KERNFOLD_ERROR_CANCELLED);
+
+    const Fit exact = Kde().bandwidth(0.1).tol(0).fit(x);
+    const kernfold::Exec throwing{2, [](double) -> bool { throw 42; }};
+    CHECK(thrown_by<int>([&] { exact.pdf(x, throwing); }) == 42);
+}
+
+} // namespace
+
+int main() {
+    const Column x(eruptions(), ERUPTIONS);
+    fits_match(x);
+    selections_match(x);
+    any_container_goes_in();
+    kernels_have_names_and_constants();
+    failures_throw();
+    callbacks_cancel_and_may_throw();
+}
