@@ -46,9 +46,12 @@ impl Scale {
             Kernel::Gaussian => (256, 3.0),
             _ => (1024, 24.0),
         };
-        let node_width = node_width(score.kernel, highest, lags);
+        // Nodes finer than the cells would show the cells' own pattern, which corners pick up.
+        let finest = 2.0 * score.summary.cell_width;
+        let node_width = node_width(score.kernel, highest, lags).max(finest);
         let pairs = PairSpectrum::new(&score.summary.atoms, node_width, lags, exec)?;
-        Ok(Self { pairs, lowest: nodes_per_bandwidth * node_width })
+        let lowest = if node_width > finest { nodes_per_bandwidth * node_width } else { 0.0 };
+        Ok(Self { pairs, lowest })
     }
 
     fn score(&self, score: &Score, h: f64) -> f64 {
@@ -94,7 +97,7 @@ pub(super) fn select(
     mut exec: Exec,
 ) -> Result<Selection> {
     let ties = summary.ties().filter(|ties| ties.pattern != Pattern::Untied);
-    let lowest = ties.map_or(0.0, |ties| ties.step / 2.0).max(summary.cell_width);
+    let lowest = ties.map_or(0.0, |ties| ties.step / 2.0).max(4.0 * summary.cell_width);
     let (curve, minima) = scan(&Score { summary, kernel, method }, lowest, exec.step(0.8))?;
 
     let deepest = minima.iter().map(|minimum| minimum.score).fold(0.0, f64::min);
@@ -159,4 +162,34 @@ fn highest(summary: &Summary) -> f64 {
     let n = summary.effective_size();
     let highest = 4.0 * rules::reference(rules::OVERSMOOTHED, standard_deviation, n);
     if interquartile_range > 0.0 { highest.min(8.0 * interquartile_range) } else { highest }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+    use crate::summary::Resolution;
+    use crate::{Kde, Sample};
+
+    /// At this size the direct score is out of reach, and cells are full enough to form a pattern.
+    #[test]
+    fn cells_do_not_move_the_minimum_of_a_large_sample() {
+        let rng = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(1);
+        let values: Vec<f64> = rng.sample_iter(rand_distr::StandardNormal).take(500_000).collect();
+        let exec = Exec::default();
+        let rows = Sample::new(&values).rows(&exec).unwrap();
+        let unbinned = Summary::new(&rows, Resolution::Width(0.0), exec).unwrap();
+        for kernel in Kernel::ALL {
+            let exact = select(&unbinned, kernel, Method::Lscv, exec).unwrap().bandwidth;
+            let options = Kde::new().kernel(kernel).bandwidth(Method::Lscv);
+            let binned = options.select(&values).unwrap().bandwidth;
+            if matches!(kernel, Kernel::Gaussian | Kernel::Biweight | Kernel::Cosine) {
+                assert!((binned / exact - 1.0).abs() < 1e-3, "{kernel:?}: {binned} for {exact}");
+            } else {
+                let score = |h| score_at(&unbinned, kernel, Method::Lscv, h, false, &exec).unwrap();
+                assert!((score(binned) / score(exact) - 1.0).abs() < 1e-5, "{kernel:?}");
+            }
+        }
+    }
 }

@@ -115,7 +115,7 @@ pub struct Selection {
 }
 
 /// Cells this share of the bandwidth move a selector's answer by well under 0.1%.
-pub(crate) const WIDEST_CELL: f64 = 1.0 / 16.0;
+pub(crate) const WIDEST_CELL: f64 = 1.0 / 32.0;
 
 /// Applies a method to a summary of `rows`.
 ///

@@ -123,53 +123,55 @@ impl Density {
 
     /// Nodes at most `spacing` apart wherever the estimate has mass.
     fn spaced(&self, from: f64, to: f64, spacing: f64, exec: &Exec) -> Result<View> {
-        let count = |from: f64, to: f64| ((to - from) / spacing - 1e-6).ceil() + 1.0;
+        let usual_steps = (USUAL_NODES - 1) as f64;
         let can_resolve = |x: f64| 2.0 * x.abs() * f64::EPSILON < spacing;
-        if count(from, to) <= USUAL_NODES as f64 && can_resolve(from) {
+        if (to - from) / usual_steps <= spacing && can_resolve(from) {
             return self.at_nodes(even(from, to, USUAL_NODES).collect(), exec);
         }
         let reach = (self.kernel.reach() + 0.01) * self.bandwidth;
         let margin = reach.min(5.0 * self.bandwidth);
-        let (mut x, mut notes) = (vec![from], Vec::new());
-        let mut runs =
-            self.atoms.chunk_by(|a, b| b.position - a.position <= 2.0 * margin).peekable();
-        while let Some(run) = runs.next() {
-            let (first, last) = (run[0].position, run[run.len() - 1].position);
-            let (start, end) = ((first - margin).max(from), (last + margin).min(to));
-            if start > end {
-                continue;
-            }
-            if !(can_resolve(start) && can_resolve(end)) {
-                let message = "part of the estimate is too narrow for its distance from zero, \
-                               and no node can show it";
-                notes = vec![Note::new(NoteKind::CoarseWindow, spacing, message.into())];
-                continue;
-            }
-            let nodes = count(start, end) as usize;
-            ensure!(
-                x.len() + nodes < MAX_NODES,
-                TooLarge,
-                "it takes over {MAX_NODES} nodes to resolve this estimate; give their number"
-            );
-            // A node where the density is exactly 0 keeps a long gap from adding area.
-            let next = runs.peek().map_or(to, |run| (run[0].position - margin).min(to));
-            let after = Some(last + reach).filter(|&after| after < next);
-            for node in [first - reach].into_iter().chain(even(start, end, nodes)).chain(after) {
-                if node > x[x.len() - 1] {
+        let (stretches, too_narrow): (Vec<_>, Vec<_>) = (self.stretches(margin))
+            .map(|(start, end)| (start.max(from), end.min(to)))
+            .filter(|(start, end)| start <= end)
+            .partition(|&(start, end)| can_resolve(start) && can_resolve(end));
+        let length: f64 = stretches.iter().map(|(start, end)| end - start).sum();
+        let step = spacing.min(length / usual_steps);
+        ensure!(
+            length / spacing + 4.0 * stretches.len() as f64 <= MAX_NODES as f64,
+            TooLarge,
+            "it takes over {MAX_NODES} nodes to resolve this estimate; give their number"
+        );
+
+        // A node where the density is exactly 0 keeps a long gap from adding area.
+        let (mut x, guard) = (Vec::new(), reach - margin);
+        let nexts = stretches.iter().skip(1).map(|next| next.0).chain([to]);
+        x.extend(Some(from).filter(|_| too_narrow.first().is_none_or(|first| first.0 > from)));
+        for (&(start, end), next) in stretches.iter().zip(nexts) {
+            let before = Some(start - guard).filter(|&before| before > from);
+            let after = Some(end + guard).filter(|&after| after < next);
+            let nodes = even(start, end, ((end - start) / step).ceil() as usize + 1);
+            for node in before.into_iter().chain(nodes).chain(after) {
+                if x.last().is_none_or(|&last| node > last) {
                     x.push(node);
                 }
             }
         }
-        if to > x[x.len() - 1] {
+        if x.last().is_none_or(|&last| last < to && too_narrow.last().is_none_or(|s| s.1 < to)) {
             x.push(to);
         }
         let mut view = self.at_nodes(x, exec)?;
-        if !notes.is_empty() {
-            // An edge of the window may sit on the spike that could not be shown.
-            let shown = view.x.iter().zip(&view.y).filter(|&(&x, &y)| y == 0.0 || can_resolve(x));
-            (view.x, view.y) = shown.unzip();
+        if !too_narrow.is_empty() {
+            let message = "part of the estimate is too narrow for its distance from zero, \
+                           so no nodes can show it";
+            view.notes.push(Note::new(NoteKind::CoarseWindow, spacing, message.into()));
         }
-        Ok(View { notes, ..view })
+        Ok(view)
+    }
+
+    /// The disjoint intervals within `margin` of an atom.
+    fn stretches(&self, margin: f64) -> impl Iterator<Item = (f64, f64)> {
+        let runs = self.atoms.chunk_by(move |a, b| b.position - a.position <= 2.0 * margin);
+        runs.map(move |run| (run[0].position - margin, run[run.len() - 1].position + margin))
     }
 }
 

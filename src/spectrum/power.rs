@@ -13,6 +13,9 @@ const WIDEST_GAP: f64 = 1024.0;
 /// The circle is this many times as long as the data, so that P can be interpolated.
 const PADDING: f64 = 3.0;
 
+/// Short circles get twice the padding: small samples have few frequencies below their cut-off.
+const SHORT: f64 = 2048.0;
+
 /// P on even steps of frequency, from 0 to half of Nyquist's, where aliasing is still slight.
 pub(crate) struct PowerSpectrum {
     /// The distance between nodes: the unit of length, and of 1/frequency.
@@ -35,7 +38,8 @@ impl PowerSpectrum {
         let (lone, runs): (Vec<_>, Vec<_>) = stretches.into_iter().partition(|run| run.len() == 1);
         let flat: f64 = lone.iter().map(|run| run[0].mass * run[0].mass).sum();
         let needed = runs.iter().map(|run| extent(run) + WIDEST_GAP).sum::<f64>() - WIDEST_GAP;
-        let length = ((PADDING * needed) as usize).clamp(256, most_nodes).next_power_of_two();
+        let padded = (PADDING * needed).max(SHORT.min(2.0 * PADDING * needed));
+        let length = (padded as usize).clamp(256, most_nodes).next_power_of_two();
 
         let (mut circle, mut start) = (Circle::new(length), 1.0);
         for run in runs {

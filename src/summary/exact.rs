@@ -35,7 +35,7 @@ pub(super) fn sort(values: &mut Vec<f64>) {
     *values = ranks.into_iter().map(|rank| f64::from_bits(flip(rank) as u64)).collect();
 }
 
-/// One atom for each distinct value, in order, with weights as given.
+/// One atom for each distinct value, in order, with weights as given. Adding 0 turns −0 into 0.
 pub(super) fn atoms(Strays { mut values, weights, .. }: Strays) -> Result<Vec<Atom>> {
     let mut atoms = Vec::new();
     if weights.is_empty() {
@@ -44,11 +44,15 @@ pub(super) fn atoms(Strays { mut values, weights, .. }: Strays) -> Result<Vec<At
         atoms.try_reserve(heaps().count())?;
         atoms.extend(heaps().map(|heap| {
             let count = heap.len() as f64;
-            Atom { position: heap[0], mass: count, self_pairs: count }
+            Atom { position: heap[0] + 0.0, mass: count, self_pairs: count }
         }));
     } else {
         atoms.try_reserve(values.len())?;
-        let atom = |(position, mass): (f64, f64)| Atom { position, mass, self_pairs: mass * mass };
+        let atom = |(position, mass): (f64, f64)| Atom {
+            position: position + 0.0,
+            mass,
+            self_pairs: mass * mass,
+        };
         atoms.extend(values.into_iter().zip(weights).map(atom));
         atoms.sort_unstable_by_key(|atom| flip(atom.position.to_bits() as i64));
         merge_closer_than(&mut atoms, 0.0);

@@ -3,8 +3,10 @@
 //! Selectors and estimators read nothing else. Moving a cell's observations to their mean is an
 //! error of second order in its width, and none at all for rounded data.
 
+mod denoise;
 mod exact;
 mod pilot;
+mod point_mass;
 mod spread;
 mod ties;
 
@@ -19,7 +21,7 @@ use crate::grid::Atom;
 use crate::sample::Rows;
 
 /// Up to this many rows, sorting is as quick as binning.
-const MOST_SORTED: usize = 1024;
+const MOST_SORTED: usize = 2048;
 
 /// How finely to summarise.
 #[derive(Clone, Copy, Debug)]
@@ -114,7 +116,7 @@ impl Summary {
 ///
 /// Many strays that are crowded again, as in a second cluster, get a lattice of their own.
 fn add_strays(atoms: &mut Vec<Atom>, mut strays: Strays, width: f64, mut exec: Exec) -> Result<()> {
-    while width > 0.0 && strays.values.len() > 16 * MOST_SORTED {
+    while width > 0.0 && strays.values.len() > 8 * MOST_SORTED {
         let rows = Rows::of_checked(&strays.values, &strays.weights);
         let lattice = Pilot::draw(&rows).and_then(|pilot| pilot.lattice(width));
         let Some(lattice) = lattice.filter(|lattice| 2 * lattice.cells < rows.len()) else {

@@ -1,0 +1,63 @@
+//! Threads, progress and cancelling.
+
+use std::cell::RefCell;
+use std::ops::ControlFlow;
+
+use kernfold::{ErrorKind, Exec, Kde, Kernel, Method, Quantity, Sample};
+
+use crate::support::assert_close;
+use crate::support::data::{self, Shape};
+use crate::support::oracle::DirectSum;
+
+#[test]
+fn any_number_of_threads_gives_the_same_bits() {
+    // Enough rows to start threads, and to overflow a cell's packed count.
+    let mut values = Shape::Cauchy.draw(1_000_000, &mut data::rng(70));
+    values.extend(std::iter::repeat_n(0.3, 9_000_000));
+    let fit = |threads| Kde::new().bandwidth(0.05).threads(threads).fit(&values).unwrap();
+    let alone = fit(1);
+    assert!(fit(3).to_bytes() == alone.to_bytes());
+    let direct = DirectSum::new(&values[..1_000_000], None, Kernel::Gaussian, 0.05);
+    assert_close(
+        alone.pdf(0.3),
+        0.1 * direct.pdf(0.3) + 0.9 * Kernel::Gaussian.pdf(0.0) / 0.05,
+        1e-4,
+    );
+
+    let points = &values[..1_000_000];
+    let mut shared = vec![0.0; points.len()];
+    alone.evaluate(Quantity::Pdf, points, &mut shared, &Exec::default().threads(3)).unwrap();
+    assert!(points.iter().zip(shared).all(|(&x, y)| alone.pdf(x) == y));
+}
+
+#[test]
+fn progress_rises_to_one_and_any_report_can_cancel() {
+    let values = Shape::Spike.draw(600_000, &mut data::rng(71));
+    let weights = vec![1.0; values.len()];
+    for (method, sample) in [
+        (Method::Lscv, Sample::new(&values)),
+        (Method::Silverman, Sample::new(&values).weights(&weights)),
+    ] {
+        let heard = RefCell::new(Vec::new());
+        let run = |most: usize| {
+            heard.borrow_mut().clear();
+            let hear = |fraction| {
+                heard.borrow_mut().push(fraction);
+                if heard.borrow().len() > most {
+                    ControlFlow::Break(())
+                } else {
+                    ControlFlow::Continue(())
+                }
+            };
+            Kde::new().bandwidth(method).progress(&hear).fit(sample.clone())
+        };
+        run(usize::MAX).unwrap();
+        let fractions = heard.take();
+        assert!(fractions.len() > 3 && fractions.is_sorted() && fractions[0] >= 0.0);
+        assert_close(fractions[fractions.len() - 1], 1.0, 1e-12);
+        for most in 0..fractions.len() {
+            assert_eq!(run(most).unwrap_err().kind, ErrorKind::Cancelled);
+            assert_eq!(heard.borrow().len(), most + 1);
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! The public API against independent oracles. One binary, so that it is linked once.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod awkward_data;
+mod bad_input;
+mod contract;
+mod execution;
+mod kernels;
+mod samples;
+mod selectors;
+mod stored;
+mod views;
+
+use kernfold::{Exec, Fit, Kde, Method, Note, NoteKind, Sample, View, Window};
+
+fn fit_at<'a>(sample: impl Into<Sample<'a>>, h: f64) -> Fit {
+    Kde::new().bandwidth(h).fit(sample).unwrap()
+}
+
+fn select<'a>(sample: impl Into<Sample<'a>>, method: Method) -> f64 {
+    Kde::new().bandwidth(method).select(sample).unwrap().bandwidth
+}
+
+fn default_view(fit: &Fit) -> View {
+    fit.view(&Window::default(), &Exec::default()).unwrap()
+}
+
+/// The value of the note of this kind, if there is one.
+fn noted(notes: &[Note], kind: NoteKind) -> Option<f64> {
+    notes.iter().find(|note| note.kind == kind).map(|note| note.value)
+}
