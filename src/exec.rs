@@ -91,12 +91,19 @@ impl<'a> Exec<'a> {
             return lead();
         }
         thread::scope(|scope| {
-            let spawn = |_| thread::Builder::new().spawn_scoped(scope, help).ok();
+            // The C ABI knows these threads by name, to keep their panics off the host's stderr.
+            let named = || thread::Builder::new().name(env!("CARGO_PKG_NAME").into());
+            let spawn = |_| named().spawn_scoped(scope, help).ok();
             let helpers: Vec<_> = (1..threads).filter_map(spawn).collect();
-            let mut states = lead()?;
-            for helper in helpers {
-                states.push(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-            }
+            let own = lead();
+            // Joined after a cancel too: the scope waits only for their work, not for their exit.
+            let theirs: Vec<_> = (helpers.into_iter())
+                .map(|helper| {
+                    helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                })
+                .collect();
+            let mut states = own?;
+            states.extend(theirs);
             Ok(states)
         })
     }
