@@ -30,6 +30,8 @@ pub enum ErrorKind {
     Cancelled,
     /// Stored bytes are damaged, or from a newer version.
     BadStoredForm,
+    /// An observation lies outside the support.
+    OutOfSupport,
 }
 
 /// A failure, with its cause and its place in the input.

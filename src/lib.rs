@@ -28,6 +28,7 @@ mod sample;
 
 mod binning;
 mod direct;
+mod parametric;
 
 mod summary;
 
@@ -47,4 +48,5 @@ pub use error::{Error, ErrorKind, Note, NoteKind, Result};
 pub use exec::Exec;
 pub use kde::{Fit, Kde, kde};
 pub use kernel::{Kernel, amise_bandwidth};
+pub use parametric::{DistFit, Distribution, Estimation, Family, fit_dist};
 pub use sample::{Column, MAX_MAGNITUDE, MAX_ROWS, Sample};

@@ -77,7 +77,7 @@ impl From<Error> for kernfold_error {
             ErrorKind::NoSpread => KERNFOLD_ERROR_NO_SPREAD,
             ErrorKind::BadWeight => KERNFOLD_ERROR_BAD_WEIGHT,
             ErrorKind::BadBandwidth => KERNFOLD_ERROR_BAD_BANDWIDTH,
-            ErrorKind::BadArgument => KERNFOLD_ERROR_BAD_ARGUMENT,
+            ErrorKind::BadArgument | ErrorKind::OutOfSupport => KERNFOLD_ERROR_BAD_ARGUMENT,
             ErrorKind::LengthMismatch => KERNFOLD_ERROR_LENGTH_MISMATCH,
             ErrorKind::TooLarge => KERNFOLD_ERROR_TOO_LARGE,
             ErrorKind::Unsupported => KERNFOLD_ERROR_UNSUPPORTED,

@@ -8,7 +8,12 @@ use crate::fit_at;
 use crate::support::data;
 
 #[track_caller]
-fn assert_fails<T>(result: kernfold::Result<T>, kind: ErrorKind, words: &str, row: Option<usize>) {
+pub fn assert_fails<T>(
+    result: kernfold::Result<T>,
+    kind: ErrorKind,
+    words: &str,
+    row: Option<usize>,
+) {
     let error = result.err().expect("the call should fail");
     assert_eq!((error.kind, error.row), (kind, row), "{error}");
     assert!(error.message.contains(words), "{error}");

@@ -8,6 +8,7 @@ mod bad_input;
 mod contract;
 mod execution;
 mod kernels;
+mod parametric;
 mod samples;
 mod selectors;
 mod stored;

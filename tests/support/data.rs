@@ -23,6 +23,10 @@ pub fn waiting() -> Vec<f64> {
     parse(include_str!("../data/waiting.txt"))
 }
 
+pub fn discoveries() -> Vec<f64> {
+    parse(include_str!("../data/discoveries.txt"))
+}
+
 pub fn galaxies() -> Vec<f64> {
     parse(include_str!("../data/galaxies.txt"))
 }
