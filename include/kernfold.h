@@ -260,6 +260,9 @@ typedef struct {
 // The nodes are too far apart to show the estimate; `value` is their spacing.
 #define KERNFOLD_NOTE_COARSE_WINDOW 7
 
+// A few isolated observations set the bandwidth; `value` is their number.
+#define KERNFOLD_NOTE_ISOLATED 8
+
 // `double`
 #define KERNFOLD_ELEMENT_F64 0
 
@@ -316,6 +319,18 @@ typedef struct {
 
 // R's "nrd", 1.06 min(s, IQR / 1.34) n^(-1/5).
 #define KERNFOLD_METHOD_NRD 6
+
+// Likelihood cross-validation.
+#define KERNFOLD_METHOD_LCV 7
+
+// Sheather and Jones's plug-in, by solving the equation; R's "SJ" and "SJ-ste".
+#define KERNFOLD_METHOD_SJ 8
+
+// Sheather and Jones's direct plug-in; R's "SJ-dpi".
+#define KERNFOLD_METHOD_SJ_DPI 9
+
+// Biased cross-validation.
+#define KERNFOLD_METHOD_BCV 10
 
 // The density.
 #define KERNFOLD_QUANTITY_PDF 0

@@ -119,6 +119,8 @@ pub enum NoteKind {
     NoMinimum,
     /// The nodes are too far apart to show the estimate: their spacing.
     CoarseWindow,
+    /// A few isolated observations set the bandwidth: their number.
+    Isolated,
 }
 
 /// Something about a result that its user should know.

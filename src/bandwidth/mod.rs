@@ -1,10 +1,16 @@
 //! Choosing the bandwidth.
 
 mod auto;
+mod bcv;
+mod functional;
+mod lcv;
+mod leave_out;
 mod lscv;
 mod noise;
 mod rules;
 mod search;
+mod sj;
+mod tied;
 
 use std::str::FromStr;
 
@@ -36,12 +42,31 @@ pub enum Method {
     Silverman,
     /// 1.06 min(s, IQR/1.34) n^(−1/5). R's `nrd`.
     Nrd,
+    /// Likelihood cross-validation. Its score is minus the mean log leave-one-out density.
+    Lcv,
+    /// Sheather and Jones's plug-in, by solving the equation. R's `SJ` and `SJ-ste`.
+    Sj,
+    /// Sheather and Jones's direct plug-in. R's `SJ-dpi`.
+    SjDpi,
+    /// Biased cross-validation.
+    Bcv,
 }
 
 impl Method {
     /// Every method.
-    pub const ALL: [Self; 7] =
-        [Self::Auto, Self::Lscv, Self::M1, Self::Normal, Self::Scott, Self::Silverman, Self::Nrd];
+    pub const ALL: [Self; 11] = [
+        Self::Auto,
+        Self::Lscv,
+        Self::M1,
+        Self::Normal,
+        Self::Scott,
+        Self::Silverman,
+        Self::Nrd,
+        Self::Lcv,
+        Self::Sj,
+        Self::SjDpi,
+        Self::Bcv,
+    ];
 
     /// The name that [`FromStr`] reads. It also reads R's spellings.
     pub fn name(self) -> &'static str {
@@ -53,6 +78,10 @@ impl Method {
             Self::Scott => "scott",
             Self::Silverman => "silverman",
             Self::Nrd => "nrd",
+            Self::Lcv => "lcv",
+            Self::Sj => "sj",
+            Self::SjDpi => "sj-dpi",
+            Self::Bcv => "bcv",
         }
     }
 }
@@ -61,7 +90,8 @@ impl FromStr for Method {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        const SPELLINGS: [(&str, Method); 2] = [("nrd0", Method::Silverman), ("ucv", Method::M1)];
+        const SPELLINGS: [(&str, Method); 3] =
+            [("nrd0", Method::Silverman), ("ucv", Method::M1), ("sj-ste", Method::Sj)];
         match SPELLINGS.iter().find(|(spelling, _)| spelling.eq_ignore_ascii_case(text)) {
             Some(&(_, method)) => Ok(method),
             None => parse_name("bandwidth method", text, &Self::ALL, Self::name),
@@ -106,7 +136,7 @@ pub struct Selection {
     pub bandwidth: f64,
     /// `None` if the bandwidth was given.
     pub method: Option<Method>,
-    /// The score over the range searched, by rising bandwidth. Empty for a rule.
+    /// The score over the range searched, by rising bandwidth. Empty for a rule or a plug-in.
     pub curve: Vec<Trial>,
     /// Every minimum of the score, by rising bandwidth.
     pub minima: Vec<Trial>,
@@ -145,6 +175,15 @@ pub(crate) fn select(
         Method::Scott => rule(1.0, |spread| spread.standard_deviation),
         Method::Silverman => rule(rules::SILVERMAN, Spread::robust),
         Method::Nrd => rule(rules::NORMAL, Spread::robust),
+        Method::Lcv => {
+            tied::select(&denoised, exec, |sample, exec| lcv::select(sample, kernel, exec))
+        }
+        Method::Sj | Method::SjDpi => tied::select(&denoised, exec, |sample, exec| {
+            sj::select(sample, rows, kernel, method, exec)
+        }),
+        Method::Bcv => {
+            tied::select(&denoised, exec, |sample, exec| bcv::select(sample, kernel, exec))
+        }
     }?;
     Ok(Selection { method: Some(method), ..selection })
 }
@@ -159,13 +198,17 @@ pub(crate) fn score(
     exec: &Exec,
 ) -> Result<f64> {
     ensure!(
-        matches!(method, Method::Lscv | Method::M1),
+        matches!(method, Method::Lscv | Method::M1 | Method::Lcv | Method::Bcv),
         Unsupported,
-        "the method \"{}\" has no cross-validation score; use \"lscv\" or \"m1\"",
+        "the method \"{}\" has no cross-validation score; use \"lscv\", \"m1\", \"lcv\" or \"bcv\"",
         method.name()
     );
     require_pairs(summary)?;
-    lscv::score_at(summary, kernel, method, h, exact, exec)
+    match method {
+        Method::Lcv => lcv::score_at(summary, kernel, h, exact, exec),
+        Method::Bcv => bcv::score_at(summary, kernel, h, exec),
+        _ => lscv::score_at(summary, kernel, method, h, exact, exec),
+    }
 }
 
 fn require_pairs(summary: &Summary) -> Result<()> {

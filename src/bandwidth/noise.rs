@@ -10,7 +10,7 @@ use crate::spectrum::PowerSpectrum;
 use crate::summary::{Pattern, Summary, Ties};
 
 /// A floor this many times that of independent data is taken as proof of repeats.
-const CLEARLY_RAISED: f64 = 1.3;
+pub(super) const CLEARLY_RAISED: f64 = 1.3;
 
 /// The part of a sample's spectrum that says nothing about its density.
 pub(super) struct Noise {

@@ -1,5 +1,7 @@
 //! Rules that refer to a normal distribution (Silverman 1986, section 3.4.2).
 
+use crate::summary::{Spread, Summary};
+
 /// (4/3)^(1/5), as it is always rounded: the best factor for normal data.
 pub(super) const NORMAL: f64 = 1.06;
 
@@ -12,4 +14,16 @@ pub(super) const OVERSMOOTHED: f64 = 1.144;
 /// factor × scale × n^(−1/5).
 pub(super) fn reference(factor: f64, scale: f64, n: f64) -> f64 {
     factor * scale * n.powf(-0.2)
+}
+
+/// The standard deviation, but at most `ratio` times that of normal data with the same quartiles.
+pub(super) fn capped_deviation(summary: &Summary, spread: &Spread, ratio: f64) -> f64 {
+    /// The standard normal's interquartile range, to the digits that R's `bw.SJ` uses.
+    const NORMAL_IQR: f64 = 1.349;
+    // With weights so uneven, one observation may hold both quartiles.
+    let is_dominated = summary.effective_size() < summary.size.min(4.0);
+    if is_dominated || spread.interquartile_range == 0.0 {
+        return spread.standard_deviation;
+    }
+    spread.standard_deviation.min(ratio * spread.interquartile_range / NORMAL_IQR)
 }

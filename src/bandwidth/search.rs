@@ -1,11 +1,12 @@
 //! Finding the minima of a score on a curve of trials, and refining them.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use argmin::core::{CostFunction, Executor};
 use argmin::solver::brent::BrentOpt;
 
 use super::Trial;
+use crate::error::{Error, Note, NoteKind};
 
 /// A dip counts as a minimum only if nothing is lower within this factor of its bandwidth, which
 /// passes over the ripples that kernels with corners give.
@@ -13,6 +14,20 @@ const NEIGHBOURHOOD: f64 = 1.25;
 
 /// The precision of a refined minimum, in log h.
 const PRECISION: f64 = 2e-5;
+
+/// Bandwidths that fall from `highest` by the ratio `step`, and then `lowest` itself.
+pub(super) fn descent(highest: f64, lowest: f64, step: f64) -> impl Iterator<Item = f64> {
+    let falling = std::iter::successors(Some(highest), move |h| Some(h / step));
+    falling.take_while(move |&h| h > lowest * (1.0 + PRECISION)).chain([lowest])
+}
+
+/// Says which minimum was `taken`, if there are several.
+pub(super) fn several_minima(minima: &[Trial], taken: &str) -> Option<Note> {
+    (minima.len() > 1).then(|| {
+        let message = format!("the score has {} minima; {taken} was taken", minima.len());
+        Note::new(NoteKind::SeveralMinima, minima.len() as f64, message)
+    })
+}
 
 /// The indices of the inner minima of a curve, whose bandwidths rise or fall throughout.
 pub(super) fn dips(curve: &[Trial]) -> impl Iterator<Item = usize> {
@@ -53,4 +68,21 @@ pub(super) fn refine(start: Trial, ratio: f64, score: impl Fn(f64) -> f64) -> Tr
     let run = Executor::new(objective, solver).configure(|state| state.max_iters(60)).run();
     run.expect("the objective cannot fail");
     best.get()
+}
+
+/// [`refine`] for a score that can be cancelled. It is not called again once it has failed.
+pub(super) fn try_refine(
+    start: Trial,
+    ratio: f64,
+    score: impl FnMut(f64) -> Result<f64, Error>,
+) -> Result<Trial, Error> {
+    let state = RefCell::new((score, Ok(start.score)));
+    let best = refine(start, ratio, |h| {
+        let (score, latest) = &mut *state.borrow_mut();
+        if latest.is_ok() {
+            *latest = score(h);
+        }
+        *latest.as_ref().unwrap_or(&start.score)
+    });
+    state.into_inner().1.map(|_| best)
 }

@@ -29,6 +29,14 @@ pub const KERNFOLD_METHOD_SCOTT: kernfold_method = 4;
 pub const KERNFOLD_METHOD_SILVERMAN: kernfold_method = 5;
 /// R's "nrd", 1.06 min(s, IQR / 1.34) n^(-1/5).
 pub const KERNFOLD_METHOD_NRD: kernfold_method = 6;
+/// Likelihood cross-validation.
+pub const KERNFOLD_METHOD_LCV: kernfold_method = 7;
+/// Sheather and Jones's plug-in, by solving the equation; R's "SJ" and "SJ-ste".
+pub const KERNFOLD_METHOD_SJ: kernfold_method = 8;
+/// Sheather and Jones's direct plug-in; R's "SJ-dpi".
+pub const KERNFOLD_METHOD_SJ_DPI: kernfold_method = 9;
+/// Biased cross-validation.
+pub const KERNFOLD_METHOD_BCV: kernfold_method = 10;
 
 impl Coded for Method {
     const NOUN: &str = "method";
@@ -43,6 +51,10 @@ impl Coded for Method {
             Self::Scott => KERNFOLD_METHOD_SCOTT,
             Self::Silverman => KERNFOLD_METHOD_SILVERMAN,
             Self::Nrd => KERNFOLD_METHOD_NRD,
+            Self::Lcv => KERNFOLD_METHOD_LCV,
+            Self::Sj => KERNFOLD_METHOD_SJ,
+            Self::SjDpi => KERNFOLD_METHOD_SJ_DPI,
+            Self::Bcv => KERNFOLD_METHOD_BCV,
         }
     }
 }

@@ -28,6 +28,8 @@ pub const KERNFOLD_NOTE_SEVERAL_MINIMA: kernfold_note_kind = 5;
 pub const KERNFOLD_NOTE_NO_MINIMUM: kernfold_note_kind = 6;
 /// The nodes are too far apart to show the estimate; `value` is their spacing.
 pub const KERNFOLD_NOTE_COARSE_WINDOW: kernfold_note_kind = 7;
+/// A few isolated observations set the bandwidth; `value` is their number.
+pub const KERNFOLD_NOTE_ISOLATED: kernfold_note_kind = 8;
 
 /// Something that a user should know about a result. It belongs to the handle that it came from.
 #[repr(C)]
@@ -74,6 +76,7 @@ fn code(kind: NoteKind) -> kernfold_note_kind {
         NoteKind::SeveralMinima => KERNFOLD_NOTE_SEVERAL_MINIMA,
         NoteKind::NoMinimum => KERNFOLD_NOTE_NO_MINIMUM,
         NoteKind::CoarseWindow => KERNFOLD_NOTE_COARSE_WINDOW,
+        NoteKind::Isolated => KERNFOLD_NOTE_ISOLATED,
     }
 }
 
@@ -89,6 +92,7 @@ pub extern "C" fn kernfold_note_name(kind: kernfold_note_kind) -> *const c_char 
         KERNFOLD_NOTE_SEVERAL_MINIMA => c"several_minima",
         KERNFOLD_NOTE_NO_MINIMUM => c"no_minimum",
         KERNFOLD_NOTE_COARSE_WINDOW => c"coarse_window",
+        KERNFOLD_NOTE_ISOLATED => c"isolated",
         _ => return ptr::null(),
     };
     name.as_ptr()

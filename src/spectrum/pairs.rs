@@ -53,6 +53,16 @@ impl PairSpectrum {
         });
         PairSums { kernel: once / self.node_width, convolution: twice / self.node_width }
     }
+
+    /// The mean over pairs of (−1)^(r/2) φ⁽ʳ⁾(distance/`g`), for an even `order` r.
+    pub fn gaussian_derivative(&self, order: i32, g: f64) -> f64 {
+        let nodes = g / self.node_width;
+        let (step, mut sum) = (PI / (self.terms.len() - 1) as f64 * nodes, 0.0);
+        Kernel::Gaussian.zip_transform(step, (0..).zip(&self.terms), |(k, term), transform| {
+            sum += term * transform * (f64::from(k) * step).powi(order);
+        });
+        sum * nodes
+    }
 }
 
 /// Pairs gathered so far, by either route.
