@@ -20,22 +20,13 @@ pub(super) fn weighted_sum(values: &[f64], weights: &[f64], f: impl Fn(f64) -> f
     sum
 }
 
-/// The least and the greatest of values that are not NaN.
+/// The greatest distance from `centre` to one of `values`, which are finite.
 #[inline(always)]
-pub(super) fn extremes(values: &[f64]) -> (f64, f64) {
-    // Unlike `f64::min` and `f64::max`, these are one instruction each.
-    let lesser = |a: f64, &b: &f64| if a < b { a } else { b };
-    let greater = |a: f64, &b: &f64| if a > b { a } else { b };
-    let (groups, rest) = values.as_chunks::<LANES>();
-    let (mut least, mut greatest) = ([f64::MAX; LANES], [f64::MIN; LANES]);
-    for group in groups {
-        for lane in 0..LANES {
-            least[lane] = lesser(least[lane], &group[lane]);
-            greatest[lane] = greater(greatest[lane], &group[lane]);
-        }
+pub(super) fn reach(values: &[f64], centre: f64) -> f64 {
+    // Distances are ordered as their bits are, and only a maximum of integers vectorises well.
+    let mut greatest = 0;
+    for value in values {
+        greatest = greatest.max((value - centre).abs().to_bits().cast_signed());
     }
-    (
-        least.iter().chain(rest).fold(f64::MAX, lesser),
-        greatest.iter().chain(rest).fold(f64::MIN, greater),
-    )
+    f64::from_bits(greatest.cast_unsigned())
 }

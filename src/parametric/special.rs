@@ -64,11 +64,14 @@ fn split(x: f64) -> (f64, f64) {
     (f64::from_bits(1.0_f64.to_bits() | fraction), exponent - f64::from(lifted))
 }
 
+/// Horner's rule on pairs of coefficients, which halves the chain of dependent steps.
 #[inline(always)]
 fn polynomial<const N: usize>(coefficients: &[f64; N], x: f64) -> f64 {
-    let mut sum = coefficients[N - 1];
-    for k in (0..N - 1).rev() {
-        sum = sum * x + coefficients[k];
+    const { assert!(N.is_multiple_of(2)) };
+    let pair = |k: usize| coefficients[2 * k] + coefficients[2 * k + 1] * x;
+    let mut sum = pair(N / 2 - 1);
+    for k in (0..N / 2 - 1).rev() {
+        sum = sum * (x * x) + pair(k);
     }
     sum
 }

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use super::distribution::{poisson_divergence, poisson_log_mass};
 use super::family::Family;
-use super::lanes::{extremes, weighted_sum};
+use super::lanes::{reach, weighted_sum};
 use super::special::LogRatio;
 
 /// A mean to twice the usual digits: that of 1e9 + noise would otherwise keep only seven of the
@@ -173,13 +173,17 @@ impl Scratch {
 /// The mean and standard deviation, for `shares` that sum to 1. Equal values give exactly 0.
 #[inline(always)]
 fn moments(values: &[f64], shares: &[f64]) -> (Mean, f64) {
-    let (least, greatest) = extremes(values);
-    let centre = weighted_sum(values, shares, |x| x).clamp(least, greatest);
-    let offset = weighted_sum(values, shares, |x| x - centre);
-    let unit = (greatest - least).max(f64::MIN_POSITIVE);
+    let rough = weighted_sum(values, shares, |x| x);
+    let mean @ Mean { value, remainder } =
+        Mean::new(rough, weighted_sum(values, shares, |x| x - rough));
+    let reach = reach(values, value);
+    if reach == 0.0 {
+        return (Mean::new(value, 0.0), 0.0);
+    }
+    let unit = reach.max(f64::MIN_POSITIVE);
     let per_unit = 1.0 / unit;
-    let variance = weighted_sum(values, shares, |x| square((x - centre - offset) * per_unit));
-    (Mean::new(centre, offset), unit * variance.sqrt())
+    let variance = weighted_sum(values, shares, |x| square((x - value - remainder) * per_unit));
+    (mean, unit * variance.sqrt())
 }
 
 /// The standard deviation of two parts whose means are `distance` apart.
@@ -200,7 +204,7 @@ fn mean_poisson_log_mass(values: &[f64], shares: &[f64], mean: f64) -> f64 {
     const TABLED: usize = 1024;
     static LOG_FACTORIALS: LazyLock<[f64; TABLED]> =
         LazyLock::new(|| std::array::from_fn(|x| libm::lgamma((x + 1) as f64)));
-    if mean > 0.0 && extremes(values).1 < TABLED as f64 {
+    if mean > 0.0 && reach(values, 0.0) < TABLED as f64 {
         let table = &*LOG_FACTORIALS;
         mean * (libm::log(mean) - 1.0) - weighted_sum(values, shares, |x| table[x as u32 as usize])
     } else {
