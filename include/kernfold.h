@@ -236,6 +236,9 @@ typedef struct {
 // A fault in Kernfold itself.
 #define KERNFOLD_ERROR_INTERNAL 12
 
+// An observation is outside the bounds, or is one that a family of distributions cannot give.
+#define KERNFOLD_ERROR_OUT_OF_SUPPORT 13
+
 // Observations that were not finite were dropped; `value` is their number.
 #define KERNFOLD_NOTE_DROPPED 0
 
@@ -262,6 +265,9 @@ typedef struct {
 
 // A few isolated observations set the bandwidth; `value` is their number.
 #define KERNFOLD_NOTE_ISOLATED 8
+
+// The chains have barely explored their target; `value` is their effective size.
+#define KERNFOLD_NOTE_POOR_MIXING 9
 
 // `double`
 #define KERNFOLD_ELEMENT_F64 0
@@ -337,6 +343,18 @@ typedef struct {
 
 // The log density, which for the Gaussian kernel stays finite far into the tails.
 #define KERNFOLD_QUANTITY_LOG_PDF 1
+
+// The probability at or below each point.
+#define KERNFOLD_QUANTITY_CDF 2
+
+// The quantile; the points are probabilities.
+#define KERNFOLD_QUANTITY_QUANTILE 3
+
+// The density's first derivative. Refused for the rectangular kernel.
+#define KERNFOLD_QUANTITY_DERIVATIVE 4
+
+// The density's second derivative, for the Gaussian, biweight and cosine kernels.
+#define KERNFOLD_QUANTITY_SECOND_DERIVATIVE 5
 
 #ifdef __cplusplus
 extern "C" {

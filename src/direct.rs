@@ -5,36 +5,51 @@ use crate::exec::Exec;
 use crate::grid::{Atom, within};
 use crate::kernel::{GAUSSIAN_PEAK, Kernel};
 
-/// Σ mass × K((x − position)/h)/h over the atoms within `reach` bandwidths of `x`.
-pub(crate) fn density(atoms: &[Atom], kernel: Kernel, h: f64, reach: f64, x: f64) -> f64 {
-    let term = |atom: &Atom| atom.mass * kernel.pdf((x - atom.position) / h);
-    atoms[within(atoms, x, h, reach)].iter().map(term).fold(0.0, |sum, term| sum + term) / h
+/// Σ mass × term((x − position)/h)/h over the atoms within `reach` bandwidths of `x`.
+#[inline]
+pub(crate) fn sum(atoms: &[Atom], h: f64, reach: f64, x: f64, term: impl Fn(f64) -> f64) -> f64 {
+    let add = |sum: f64, atom: &Atom| sum + atom.mass * term((x - atom.position) / h);
+    atoms[within(atoms, x, h, reach)].iter().fold(0.0, add) / h
 }
 
-/// The logarithm of the Gaussian sum, taken relative to its largest term so that none underflows.
+/// The kernel sum itself.
+pub(crate) fn density(atoms: &[Atom], kernel: Kernel, h: f64, reach: f64, x: f64) -> f64 {
+    sum(atoms, h, reach, x, |u| kernel.pdf(u))
+}
+
+/// The logarithm of the Gaussian sum, however far `x` is from the atoms.
 pub(crate) fn gaussian_log_density(atoms: &[Atom], h: f64, x: f64) -> f64 {
+    match scaled_gaussian_sums(atoms, h, x) {
+        Some([log_scale, sum, _]) => log_scale + (sum * GAUSSIAN_PEAK).ln() - h.ln(),
+        None if x.is_finite() => f64::MIN,
+        None => f64::NEG_INFINITY,
+    }
+}
+
+/// The mean of (x − position)/h, weighted by the terms of the Gaussian sum.
+pub(crate) fn gaussian_mean_offset(atoms: &[Atom], h: f64, x: f64) -> f64 {
+    scaled_gaussian_sums(atoms, h, x).map_or(0.0, |[_, sum, moment]| moment / sum)
+}
+
+/// log c, and the sums of mass × exp(−u²/2)/c and of u times that, for a c that keeps them from
+/// underflowing. `None` if even u² overflows.
+fn scaled_gaussian_sums(atoms: &[Atom], h: f64, x: f64) -> Option<[f64; 3]> {
     /// Terms this many e-folds below the largest are lost in rounding.
     const DEPTH: f64 = 37.0;
-    let exponent = |atom: &Atom| -0.5 * ((x - atom.position) / h).powi(2);
+    let offset = |atom: &Atom| (x - atom.position) / h;
+    let exponent = |atom: &Atom| -0.5 * offset(atom).powi(2);
     let (left, right) = atoms.split_at(atoms.partition_point(|atom| atom.position < x));
     let nearest = left.last().into_iter().chain(right.first());
-    let mut top = nearest.map(|atom| exponent(atom) + atom.mass.ln()).fold(f64::MIN, f64::max);
-    if top == f64::MIN {
-        return if x.is_finite() { f64::MIN } else { f64::NEG_INFINITY };
-    }
+    let top = nearest.clone().map(exponent).reduce(f64::max).filter(|top| top.is_finite())?;
     // Masses are at most 1, so an atom's exponent bounds its term.
-    let cutoff = top - DEPTH;
+    let cutoff =
+        nearest.map(|atom| exponent(atom) + atom.mass.ln()).fold(f64::MIN, f64::max) - DEPTH;
     let matters = |atom: &&Atom| exponent(atom) >= cutoff;
-    let mut sum = 0.0;
-    for atom in left.iter().rev().take_while(matters).chain(right.iter().take_while(matters)) {
-        let term = exponent(atom) + atom.mass.ln();
-        if term > top {
-            sum *= (top - term).exp();
-            top = term;
-        }
-        sum += (term - top).exp();
-    }
-    top + (sum * GAUSSIAN_PEAK).ln() - h.ln()
+    let atoms = left.iter().rev().take_while(matters).chain(right.iter().take_while(matters));
+    Some(atoms.fold([top, 0.0, 0.0], |[top, sum, moment], atom| {
+        let term = atom.mass * (exponent(atom) - top).exp();
+        [top, sum + term, moment + term * offset(atom)]
+    }))
 }
 
 /// Means of K and of K∗K, both over h, across ordered pairs of different observations.

@@ -30,7 +30,7 @@ pub enum ErrorKind {
     Cancelled,
     /// Stored bytes are damaged, or from a newer version.
     BadStoredForm,
-    /// An observation lies outside the support.
+    /// An observation is outside the bounds, or is one that a family of distributions cannot give.
     OutOfSupport,
 }
 
@@ -121,6 +121,8 @@ pub enum NoteKind {
     CoarseWindow,
     /// A few isolated observations set the bandwidth: their number.
     Isolated,
+    /// The chains have barely explored their target: their effective size.
+    PoorMixing,
 }
 
 /// Something about a result that its user should know.

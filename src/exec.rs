@@ -46,6 +46,11 @@ impl<'a> Exec<'a> {
         Self { stage: (from, middle), ..*self }
     }
 
+    /// For work at the very end of this step: it can be cancelled, and shows no further progress.
+    pub(crate) fn finished(&self) -> Self {
+        Self { stage: (self.stage.1, self.stage.1), ..*self }
+    }
+
     fn overall(&self, fraction: f64) -> f64 {
         (self.stage.0 + fraction * (self.stage.1 - self.stage.0)).min(self.stage.1)
     }

@@ -18,6 +18,13 @@ impl Atom {
         self.mass * self.mass / self.self_pairs.max(f64::MIN_POSITIVE)
     }
 
+    /// Multiplies the weights by `factor`. The mass stays positive, however small.
+    #[inline]
+    pub fn scale(&mut self, factor: f64) {
+        self.mass = (self.mass * factor).max(f64::MIN_POSITIVE);
+        self.self_pairs *= factor * factor;
+    }
+
     /// Takes in `other`, and moves to their common mean.
     pub fn absorb(&mut self, other: &Self) {
         self.mass += other.mass;

@@ -24,6 +24,9 @@ mod container;
 mod fft;
 mod grid;
 mod kernel;
+mod quadrature;
+mod support;
+
 mod sample;
 
 mod binning;
@@ -37,16 +40,19 @@ mod spectrum;
 mod density;
 
 mod bandwidth;
+mod query;
 
 mod kde;
 
 mod ffi;
 
 pub use bandwidth::{Bandwidth, Method, Selection, Trial};
-pub use density::{Density, MAX_NODES, Quantity, View, Window};
+pub use density::{Density, MAX_NODES, View, Window};
 pub use error::{Error, ErrorKind, Note, NoteKind, Result};
 pub use exec::Exec;
 pub use kde::{Fit, Kde, kde};
 pub use kernel::{Kernel, amise_bandwidth};
 pub use parametric::{DistFit, Distribution, Estimation, Family, fit_dist};
+pub use query::{Band, Mode, Quantity, Region};
 pub use sample::{Column, MAX_MAGNITUDE, MAX_ROWS, Sample};
+pub use support::{Boundary, Support};

@@ -1,6 +1,6 @@
 //! The likelihood score: minus the mean log of the estimate at each observation, made without it.
 
-use crate::density::Density as KernelSum;
+use crate::density::KernelSum;
 use crate::direct;
 use crate::error::Result;
 use crate::exec::Exec;
@@ -53,7 +53,7 @@ impl Likelihood<'_> {
     /// is out of every other's reach.
     pub fn score(&self, h: f64, is_scored: impl Fn(usize) -> bool, exec: &Exec) -> Result<f64> {
         let Self { atoms, kernel, tol, jitter } = *self;
-        let whole = KernelSum::new(atoms.to_vec(), kernel, h, tol, &exec.clone().step(0.0))?;
+        let whole = KernelSum::new(atoms.to_vec(), kernel, h, 0.3 * tol, &exec.clone().step(0.0))?;
         let (peak, mut sum, mut mass) = (kernel.pdf(0.0), 0.0, 0.0);
         // Atoms mostly share their own weight, and so the logarithm of the rest.
         let (mut last_own, mut log_rest) = (0.0, 0.0);

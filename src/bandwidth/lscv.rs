@@ -1,10 +1,10 @@
 //! Least-squares cross-validation (Rudemo 1982; Bowman 1984; Silverman 1986, section 3.4.3).
 
-use super::{Method, Selection, Trial, auto, rules, search};
+use super::{Method, Selection, Trial, auto, boundary, rules, search};
 use crate::direct::{self, PairSums};
 use crate::error::{Brief, Note, NoteKind, Result};
 use crate::exec::Exec;
-use crate::grid::{power_of_two_below, within};
+use crate::grid::{Atom, power_of_two_below, within};
 use crate::kernel::Kernel;
 use crate::spectrum::PairSpectrum;
 use crate::summary::{Pattern, Spread, Summary};
@@ -24,21 +24,44 @@ struct Score<'a> {
 }
 
 impl Score<'_> {
-    fn with(&self, sums: PairSums, h: f64) -> f64 {
-        let self_pairs = self.summary.self_pairs;
-        let other_pairs = if self.method == Method::M1 { 1.0 } else { 1.0 - self_pairs };
-        self_pairs * self.kernel.roughness() / h + sums.convolution
-            - 2.0 * sums.kernel / other_pairs
+    /// `left_out` is the part of `sums.kernel` from pairs within one block of a chain.
+    fn with(&self, sums: PairSums, left_out: f64, h: f64) -> f64 {
+        let Self { summary, kernel, method } = *self;
+        let pairs_used = match &summary.blocks {
+            _ if method == Method::M1 => 1.0,
+            Some(blocks) => blocks.cross_pairs(),
+            None => 1.0 - summary.self_pairs,
+        };
+        let at_bounds = boundary::changes(summary, kernel, h);
+        let squared =
+            summary.self_pairs * kernel.roughness() / h + sums.convolution + at_bounds.convolution;
+        squared - 2.0 * (sums.kernel - left_out + at_bounds.kernel) / pairs_used
+    }
+
+    fn blocks(&self) -> &[Vec<Atom>] {
+        self.summary.blocks.as_ref().map_or(&[], |blocks| &blocks.atoms)
     }
 }
 
 /// The pairs at one scale, which serve the bandwidths from `lowest` up.
 struct Scale {
     pairs: PairSpectrum,
+    /// For chains, only those between different blocks.
+    across_blocks: Option<PairSpectrum>,
     lowest: f64,
 }
 
 impl Scale {
+    fn new(score: &Score, node_width: f64, lags: usize, exec: &Exec) -> Result<Self> {
+        let pairs = PairSpectrum::new(&score.summary.atoms, node_width, lags, exec)?;
+        let mut across_blocks = None;
+        for block in score.blocks() {
+            let within_block = PairSpectrum::new(block, node_width, lags, &exec.finished())?;
+            across_blocks.get_or_insert_with(|| pairs.clone()).subtract(&within_block);
+        }
+        Ok(Self { pairs, across_blocks, lowest: 0.0 })
+    }
+
     /// The finest scale whose longest lag still takes in K∗K at bandwidth `highest`.
     fn reaching(score: &Score, highest: f64, exec: &Exec) -> Result<Self> {
         // The Gaussian's transform ends early; the others' fall as a power of the frequency.
@@ -49,13 +72,14 @@ impl Scale {
         // Nodes finer than the cells would show the cells' own pattern, which corners pick up.
         let finest = 2.0 * score.summary.cell_width;
         let node_width = node_width(score.kernel, highest, lags).max(finest);
-        let pairs = PairSpectrum::new(&score.summary.atoms, node_width, lags, exec)?;
         let lowest = if node_width > finest { nodes_per_bandwidth * node_width } else { 0.0 };
-        Ok(Self { pairs, lowest })
+        Ok(Self { lowest, ..Self::new(score, node_width, lags, exec)? })
     }
 
     fn score(&self, score: &Score, h: f64) -> f64 {
-        score.with(self.pairs.sums(score.kernel, h), h)
+        let sums = self.pairs.sums(score.kernel, h);
+        let across = self.across_blocks.as_ref().map(|pairs| pairs.sums(score.kernel, h));
+        score.with(sums, across.map_or(0.0, |across| sums.kernel - across.kernel), h)
     }
 }
 
@@ -81,13 +105,19 @@ pub(super) fn score_at(
     let atoms = &summary.atoms;
     let pairs = || atoms.iter().map(|a| within(atoms, a.position, h, kernel.reach()).len());
     let is_compact = kernel != Kernel::Gaussian;
-    let sums = if exact || (is_compact && pairs().sum::<usize>() <= MOST_DIRECT_PAIRS) {
-        direct::pair_sums(atoms, kernel, h, exec)?
-    } else {
-        let lags = if is_compact { 1 << 14 } else { 256 };
-        PairSpectrum::new(atoms, node_width(kernel, h, lags), lags, exec)?.sums(kernel, h)
-    };
-    Ok(Score { summary, kernel, method }.with(sums, h))
+    let score = Score { summary, kernel, method };
+    if exact || (is_compact && pairs().sum::<usize>() <= MOST_DIRECT_PAIRS) {
+        let sums = direct::pair_sums(atoms, kernel, h, exec)?;
+        let within_block =
+            |block: &Vec<Atom>| Ok(direct::pair_sums(block, kernel, h, &exec.finished())?.kernel);
+        return Ok(score.with(
+            sums,
+            score.blocks().iter().map(within_block).sum::<Result<f64>>()?,
+            h,
+        ));
+    }
+    let lags = if is_compact { 1 << 14 } else { 256 };
+    Ok(Scale::new(&score, node_width(kernel, h, lags), lags, exec)?.score(&score, h))
 }
 
 pub(super) fn select(
@@ -112,7 +142,10 @@ pub(super) fn select(
         return Ok(Selection { bandwidth, method: None, curve, minima, notes });
     };
     let mut notes: Vec<Note> = ties.and_then(|ties| ties.rounding_note()).into_iter().collect();
-    if minima.len() > 1 {
+    if curve.last().is_some_and(|last| last.bandwidth == bandwidth) {
+        let message = "the score still falls at the widest bandwidth tried, which was taken";
+        notes.push(Note::new(NoteKind::NoMinimum, bandwidth, message.into()));
+    } else if minima.len() > 1 {
         let message = format!(
             "the score has {} minima; the largest that is at least half as deep as the deepest \
              was taken",
@@ -125,7 +158,7 @@ pub(super) fn select(
 
 /// The curve and its minima, from well above any sensible bandwidth down as far as the data need.
 fn scan(score: &Score, lowest: f64, mut exec: Exec) -> Result<(Vec<Trial>, Vec<Trial>)> {
-    let mut h = highest(score.summary).max(8.0 * lowest);
+    let mut h = highest(score.summary).max(8.0 * lowest).min(score.summary.support.width());
     let mut scales: Vec<Scale> = Vec::new();
     let (mut curve, mut scale_of_trial) = (Vec::<Trial>::new(), Vec::new());
     let mut best = Trial { bandwidth: h, score: f64::INFINITY };
@@ -151,17 +184,18 @@ fn scan(score: &Score, lowest: f64, mut exec: Exec) -> Result<(Vec<Trial>, Vec<T
     };
     let mut minima: Vec<Trial> = search::dips(&curve).map(refine).collect();
     minima.reverse();
+    // Between bounds a flat density is best fitted by the widest kernel.
+    minima.extend(curve.first().filter(|top| curve.iter().take(4).all(|t| t.score >= top.score)));
     curve.reverse();
     Ok((curve, minima))
 }
 
-/// Four times the oversmoothed bandwidth, unless outliers have inflated it. A minimum above eight
-/// interquartile ranges cannot be half as deep as the one that the bulk gives.
+/// Outliers inflate the standard deviation. A minimum above eight interquartile ranges cannot be
+/// half as deep as the one that the bulk gives.
 fn highest(summary: &Summary) -> f64 {
-    let Spread { standard_deviation, interquartile_range } = Spread::of(summary);
-    let n = summary.effective_size();
-    let highest = 4.0 * rules::reference(rules::OVERSMOOTHED, standard_deviation, n);
-    if interquartile_range > 0.0 { highest.min(8.0 * interquartile_range) } else { highest }
+    let spread = Spread::of(summary);
+    let (highest, range) = (rules::widest_useful(summary, &spread), spread.interquartile_range);
+    if range > 0.0 { highest.min(8.0 * range) } else { highest }
 }
 
 #[cfg(test)]
@@ -178,7 +212,7 @@ mod tests {
         let rng = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(1);
         let values: Vec<f64> = rng.sample_iter(rand_distr::StandardNormal).take(500_000).collect();
         let exec = Exec::default();
-        let rows = Sample::new(&values).rows(&exec).unwrap();
+        let rows = Sample::new(&values).rows(Default::default(), &exec).unwrap();
         let unbinned = Summary::new(&rows, Resolution::Width(0.0), exec).unwrap();
         for kernel in Kernel::ALL {
             let exact = select(&unbinned, kernel, Method::Lscv, exec).unwrap().bandwidth;

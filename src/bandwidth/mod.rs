@@ -2,11 +2,11 @@
 
 mod auto;
 mod bcv;
+mod boundary;
 mod functional;
 mod lcv;
 mod leave_out;
 mod lscv;
-mod noise;
 mod rules;
 mod search;
 mod sj;
@@ -83,6 +83,11 @@ impl Method {
             Self::SjDpi => "sj-dpi",
             Self::Bcv => "bcv",
         }
+    }
+
+    /// Whether the score leaves out blocks of a chain, which then need the summary's own cells.
+    pub(crate) fn leaves_out_blocks(self) -> bool {
+        matches!(self, Self::Lscv | Self::M1)
     }
 }
 
@@ -165,7 +170,7 @@ pub(crate) fn select(
     require_spread(&denoised)?;
     let rule = |factor, scale: fn(&Spread) -> f64| {
         let spread = Spread::measure(rows, summary, &exec)?;
-        let bandwidth = rules::reference(factor, scale(&spread), summary.effective_size());
+        let bandwidth = rules::reference(factor, scale(&spread), summary.independent_size());
         Ok::<_, Error>(Selection { bandwidth, ..Selection::default() })
     };
     let selection = match method {
@@ -212,6 +217,11 @@ pub(crate) fn score(
 }
 
 fn require_pairs(summary: &Summary) -> Result<()> {
+    ensure!(
+        summary.blocks.as_ref().is_none_or(|blocks| blocks.cross_pairs() > 1e-9),
+        NoSpread,
+        "all of the weight is on one short stretch of a chain; give the bandwidth"
+    );
     ensure!(
         summary.self_pairs < 1.0 - 1e-9,
         NoSpread,

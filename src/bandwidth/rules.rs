@@ -27,3 +27,11 @@ pub(super) fn capped_deviation(summary: &Summary, spread: &Spread, ratio: f64) -
     }
     spread.standard_deviation.min(ratio * spread.interquartile_range / NORMAL_IQR)
 }
+
+/// The largest bandwidth worth trying: four times the oversmoothed one, which leaves room for
+/// small samples and for bounds, where a flat density wants no limit but their distance.
+pub(super) fn widest_useful(summary: &Summary, spread: &Spread) -> f64 {
+    let oversmoothed =
+        reference(OVERSMOOTHED, spread.standard_deviation, summary.independent_size());
+    (4.0 * oversmoothed).min(summary.support.width())
+}

@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use super::noise::{CLEARLY_RAISED, Noise};
+use super::auto::noise::{CLEARLY_RAISED, Noise};
 use super::{Selection, WIDEST_CELL, auto};
 use crate::error::{Note, NoteKind, Result};
 use crate::exec::Exec;

@@ -69,6 +69,14 @@ pub(crate) fn interpolate(coefficients: &[f64], position: f64) -> f64 {
     (c[0] * w[0] + c[1] * w[1]) + (c[2] * w[2] + c[3] * w[3])
 }
 
+/// The spline's first derivative, in units of nodes.
+pub(crate) fn slope(coefficients: &[f64], position: f64) -> f64 {
+    let node = position as usize;
+    let (c, t) = (&coefficients[node - 1..node + 3], position - node as f64);
+    let (early, late) = ((1.0 - t).powi(2) / 2.0, t * t / 2.0);
+    early * (c[1] - c[0]) + (1.0 - early - late) * (c[2] - c[1]) + late * (c[3] - c[2])
+}
+
 /// The spline's second derivative, in units of nodes.
 pub(crate) fn curvature(coefficients: &[f64], position: f64) -> f64 {
     let node = position as usize;

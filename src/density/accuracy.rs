@@ -3,6 +3,7 @@
 use crate::direct;
 use crate::grid::Atom;
 use crate::kernel::Kernel;
+use crate::support::Support;
 
 /// The default tolerance in one dimension.
 pub(crate) const DEFAULT_TOL: f64 = 1e-4;
@@ -15,20 +16,52 @@ const SHARE_FOR_CELLS: f64 = 0.7;
 /// The promised error of a Gaussian log density near 0.
 const LOG_TOL: f64 = 1e-3;
 
-/// The error allowed in summing atoms, over the peak, or `None` if the sum must be direct.
-pub(super) fn summing_error(tol: f64) -> Option<f64> {
+/// The error of sums that are to be differentiated, or that stand in for the direct sum.
+pub(super) const PRECISE: f64 = 1e-10;
+
+/// The linear boundary kernel's coefficients multiply the errors of its two sums by this much.
+const LINEAR_GAIN: f64 = 8.0;
+
+/// The error allowed in summing atoms, over the peak; 0 if the sum must be direct.
+pub(super) fn summing_error(tol: f64) -> f64 {
     // The promise on log densities holds at any tolerance, and needs the default's grid.
-    (tol >= SMALLEST_FAST_TOL).then(|| (1.0 - SHARE_FOR_CELLS) * tol.min(DEFAULT_TOL))
+    if tol < SMALLEST_FAST_TOL { 0.0 } else { (1.0 - SHARE_FOR_CELLS) * tol.min(DEFAULT_TOL) }
+}
+
+/// The gain grows without limit once the kernel is cut off on both sides.
+fn linear_gain(h: f64, support: &Support) -> f64 {
+    LINEAR_GAIN * (4.0 * h / support.width()).max(1.0).powi(3)
+}
+
+/// The summing error that leaves `error` after the linear boundary kernel. That needs a slope,
+/// whose error falls only as the third power of the grid's step.
+pub(super) fn for_linear_boundary(error: f64, h: f64, support: &Support) -> f64 {
+    const FINEST: f64 = 1e-14;
+    if error == 0.0 { 0.0 } else { (error / linear_gain(h, support)).powf(4.0 / 3.0).max(FINEST) }
+}
+
+/// The width, in bandwidths, of panels on which quadratics follow an estimate well within `tol`.
+pub(super) fn panel_width(tol: f64, kernel: Kernel) -> f64 {
+    let at_default = if kernel == Kernel::Gaussian { 1.0 / 4.0 } else { 1.0 / 8.0 };
+    at_default * (tol.clamp(1e-8, DEFAULT_TOL) / DEFAULT_TOL).sqrt().sqrt()
 }
 
 /// The widest cells with which an estimate keeps within `tol` of its peak, whatever is in them.
 ///
 /// At a kernel's corners and jumps the error depends on the mass of single cells. That is read
 /// from `atoms` of a pass already made; with none, the data are taken to be smooth.
-pub(crate) fn widest_cell(kernel: Kernel, h: f64, tol: f64, atoms: &[Atom]) -> f64 {
-    if summing_error(tol).is_none() {
+pub(crate) fn widest_cell(
+    kernel: Kernel,
+    h: f64,
+    support: &Support,
+    tol: f64,
+    atoms: &[Atom],
+) -> f64 {
+    if summing_error(tol) == 0.0 {
         return 0.0;
     }
+    // At a bound an atom's images coincide with it, but they raise the peak alike.
+    let tol = if support.is_linear() { tol / linear_gain(h, support) } else { tol };
     // A cell's variance is at most width²/4, and moves its term by half of that times K″.
     let Some(profile) = kernel.profile() else {
         // The log density crosses 0 about z bandwidths from the data, where K″/K is z².

@@ -1,142 +1,143 @@
 //! The immutable estimate, and its value at any point.
 
 mod accuracy;
-mod compact;
-mod gaussian;
+mod bounded;
+mod sum;
+mod table;
 mod view;
 
+use std::sync::{Arc, OnceLock};
+
 pub(crate) use accuracy::{DEFAULT_TOL, widest_cell};
-use compact::RunningSums;
-use gaussian::Patches;
+pub(crate) use bounded::BoundedSum;
+pub(crate) use sum::KernelSum;
+pub(crate) use table::Table;
 pub use view::{MAX_NODES, View, Window};
 
-use crate::direct;
-use crate::error::{Result, ensure};
-use crate::exec::{Exec, vectorised};
+use crate::error::Result;
+use crate::exec::Exec;
 use crate::grid::Atom;
 use crate::kernel::Kernel;
-use crate::sample::{BLOCK, Column};
+use crate::sample::Column;
+use crate::support::Support;
 
-/// What to compute at each point.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Quantity {
-    /// The density.
-    Pdf,
-    /// Its natural logarithm.
-    LogPdf,
+/// All that defines an estimate, and all that is stored of it.
+#[derive(Clone, Debug)]
+pub(crate) struct Model {
+    /// In order, with masses that sum to 1, from cells no wider than [`widest_cell`].
+    pub atoms: Arc<Vec<Atom>>,
+    /// For chains, the same mass split by blocks of draws, in coarser cells.
+    pub blocks: Vec<Vec<Atom>>,
+    pub kernel: Kernel,
+    pub bandwidth: f64,
+    pub support: Support,
+    pub tol: f64,
+}
+
+impl Model {
+    /// Sums that miss by at most `error` times their peak.
+    fn estimate(&self, error: f64, exec: &Exec) -> Result<BoundedSum> {
+        let Self { kernel, bandwidth, support, .. } = *self;
+        let sum = BoundedSum::new(self.atoms.clone(), kernel, bandwidth, support, error, exec)?;
+        Ok(sum.normalised(accuracy::panel_width(self.tol, kernel)))
+    }
+}
+
+/// An interval where an estimate has mass, and the scale of its finest detail there.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Stretch {
+    pub from: f64,
+    pub to: f64,
+    pub bandwidth: f64,
+}
+
+impl Stretch {
+    /// Whether floating-point numbers here are close enough for nodes `spacing` bandwidths apart.
+    pub fn admits(&self, spacing: f64) -> bool {
+        2.0 * self.from.abs().max(self.to.abs()) * f64::EPSILON < spacing * self.bandwidth
+    }
 }
 
 /// A kernel density estimate. It owns all that it needs, and can be shared between threads.
 #[derive(Clone, Debug)]
 pub struct Density {
-    atoms: Vec<Atom>,
-    kernel: Kernel,
-    bandwidth: f64,
-    tol: f64,
-    route: Route,
-}
-
-/// How the sum over the atoms is taken.
-#[derive(Clone, Debug)]
-enum Route {
-    Direct,
-    Gaussian(Patches),
-    Compact(RunningSums),
+    pub(crate) model: Model,
+    pub(crate) estimate: BoundedSum,
+    /// Made on first use, since most fits are only plotted.
+    precise: OnceLock<BoundedSum>,
+    table: OnceLock<Table>,
 }
 
 impl Density {
-    /// The estimate for sorted atoms of total mass 1, from cells no wider than [`widest_cell`].
-    pub(crate) fn new(
-        atoms: Vec<Atom>,
-        kernel: Kernel,
-        bandwidth: f64,
-        tol: f64,
-        exec: &Exec,
-    ) -> Result<Self> {
-        let route = match (accuracy::summing_error(tol), kernel.profile()) {
-            (None, _) => Route::Direct,
-            (Some(error), None) => Route::Gaussian(Patches::new(&atoms, bandwidth, error, exec)?),
-            (Some(_), Some(profile)) => {
-                Route::Compact(RunningSums::new(&atoms, profile, kernel.half_width(), bandwidth))
-            }
-        };
-        Ok(Self { atoms, kernel, bandwidth, tol, route })
+    pub(crate) fn new(model: Model, exec: &Exec) -> Result<Self> {
+        let estimate = model.estimate(accuracy::summing_error(model.tol), exec)?;
+        Ok(Self { model, estimate, precise: OnceLock::new(), table: OnceLock::new() })
     }
 
     /// The kernel's standard deviation, h.
     pub fn bandwidth(&self) -> f64 {
-        self.bandwidth
+        self.model.bandwidth
     }
 
     /// The kernel.
     pub fn kernel(&self) -> Kernel {
-        self.kernel
+        self.model.kernel
+    }
+
+    /// The bounds, and what is done at them.
+    pub fn support(&self) -> Support {
+        self.model.support
     }
 
     /// The most by which any value differs from the direct sum, as a share of the peak.
     pub fn tol(&self) -> f64 {
-        self.tol
-    }
-
-    pub(crate) fn atoms(&self) -> &[Atom] {
-        &self.atoms
+        self.model.tol
     }
 
     /// The density at `x`: never negative, and NaN only if `x` is.
     #[inline(always)]
     pub fn pdf(&self, x: f64) -> f64 {
-        let (atoms, h) = (&self.atoms, self.bandwidth);
-        match &self.route {
+        match x {
             _ if x.is_nan() => x,
-            Route::Direct => direct::density(atoms, self.kernel, h, self.kernel.reach(), x),
-            Route::Gaussian(patches) => patches.density(atoms, h, x),
-            Route::Compact(sums) => sums.density(atoms, h, x),
+            _ if self.model.support.excludes(x) => 0.0,
+            _ => self.estimate.pdf(x),
         }
     }
 
-    /// The log density at `x`. With the Gaussian kernel it is finite for every finite `x`, and
+    /// The log density at `x`. With the Gaussian kernel it is finite throughout the support, and
     /// within 10⁻³ × max(1, |log f|), far into the tails where [`pdf`](Self::pdf) is 0.
     pub fn log_pdf(&self, x: f64) -> f64 {
-        match (&self.route, self.kernel) {
+        match x {
             _ if x.is_nan() => x,
-            (Route::Gaussian(patches), _) => patches.log_density(&self.atoms, self.bandwidth, x),
-            (_, Kernel::Gaussian) => direct::gaussian_log_density(&self.atoms, self.bandwidth, x),
-            _ => self.pdf(x).ln(),
+            _ if self.model.support.excludes(x) => f64::NEG_INFINITY,
+            _ => self.estimate.log_pdf(x),
         }
     }
 
-    /// Writes a quantity at each of `points` to `out`, which must be as long.
-    pub fn evaluate<'a>(
-        &self,
-        quantity: Quantity,
-        points: impl Into<Column<'a>>,
-        out: &mut [f64],
-        exec: &Exec,
-    ) -> Result<()> {
-        /// Nanoseconds of work between two reports of progress.
-        const JOB: f64 = 1e6;
-        let points = points.into();
-        let (given, room) = (points.len(), out.len());
-        ensure!(given == room, LengthMismatch, "{given} points, but room for {room} values");
-        let nanoseconds = match self.route {
-            Route::Direct => 10.0 * self.atoms.len() as f64,
-            Route::Gaussian(_) if quantity == Quantity::Pdf => 5.0,
-            _ => 100.0,
-        };
-        let per_job = (JOB / nanoseconds) as usize + 1;
-        let work = |buffer: &mut Vec<f64>, (job, out): (usize, &mut [f64])| {
-            for (start, out) in (job * per_job..).step_by(BLOCK).zip(out.chunks_mut(BLOCK)) {
-                let pairs = points.block(start..start + out.len(), buffer).iter().zip(out);
-                match quantity {
-                    Quantity::Pdf => vectorised(
-                        #[inline(always)]
-                        || pairs.for_each(|(&x, value)| *value = self.pdf(x)),
-                    ),
-                    Quantity::LogPdf => pairs.for_each(|(&x, value)| *value = self.log_pdf(x)),
-                }
-            }
-        };
-        let jobs = out.chunks_mut(per_job).enumerate();
-        exec.share(jobs, nanoseconds * given as f64, Vec::new, work).map(drop)
+    /// Writes the density at each of `points` to `out`.
+    pub(crate) fn pdf_at_each(&self, points: Column, out: &mut [f64], exec: &Exec) -> Result<()> {
+        points.map_into(
+            out,
+            self.estimate.nanoseconds(),
+            exec,
+            #[inline(always)]
+            |x| self.pdf(x),
+        )
+    }
+
+    /// The estimate by fast sums that are precise enough to differentiate.
+    pub(crate) fn precise(&self) -> &BoundedSum {
+        self.precise.get_or_init(|| {
+            let estimate = self.model.estimate(accuracy::PRECISE, &Exec::default());
+            estimate.expect("nothing can cancel it")
+        })
+    }
+
+    /// The distribution function, tabulated.
+    pub(crate) fn table(&self) -> &Table {
+        self.table.get_or_init(|| {
+            let is_direct = accuracy::summing_error(self.tol()) == 0.0;
+            Table::new(&self.model, if is_direct { self.precise() } else { &self.estimate })
+        })
     }
 }

@@ -1,15 +1,20 @@
 //! Where an estimate is shown. The window never changes the estimate itself.
 
-use super::{Density, Quantity};
+use super::{Density, Stretch};
 use crate::error::{Brief, Note, NoteKind, Result, ensure};
 use crate::exec::Exec;
 use crate::kernel::Kernel;
+use crate::quadrature::even;
+use crate::support::{Boundary, Support};
 
 /// The most nodes that a view may have.
 pub const MAX_NODES: usize = 1 << 26;
 
-/// The number of even nodes, where it is enough to resolve the estimate.
-const USUAL_NODES: usize = 512;
+/// The steps between the 512 even nodes that are used where they resolve the estimate.
+const USUAL_STEPS: f64 = 511.0;
+
+/// Enough halvings of the spacing for a rectangular kernel on a single value.
+const MOST_HALVINGS: usize = 12;
 
 /// Bandwidths from the data to the default window's edge.
 const USUAL_CUT: f64 = 4.0;
@@ -20,9 +25,9 @@ const AREA_TOL: f64 = 9e-4;
 /// The part of the line to show, and how finely.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Window {
-    /// The first node. By default, `cut` bandwidths below the data.
+    /// The first node. By default, `cut` bandwidths below the data, or the lower bound.
     pub from: Option<f64>,
-    /// The last node. By default, `cut` bandwidths above the data.
+    /// The last node. By default, `cut` bandwidths above the data, or the upper bound.
     pub to: Option<f64>,
     /// The number of even nodes. By default 512 if they resolve the estimate, and otherwise as
     /// many as it takes, with empty stretches skipped.
@@ -66,12 +71,12 @@ impl Density {
         ensure!(nodes <= MAX_NODES, TooLarge, "{nodes} nodes are past the limit of {MAX_NODES}");
         let mut view = self.at_nodes(even(from, to, nodes).collect(), exec)?;
         let spacing = (to - from) / (nodes - 1) as f64;
-        if nodes > 1 && spacing > self.bandwidth {
+        if nodes > 1 && spacing > self.bandwidth() {
             let message = format!(
                 "the nodes are {} apart, too coarse to show a bandwidth of {}; \
                  use more nodes or a narrower window",
                 Brief(spacing),
-                Brief(self.bandwidth),
+                Brief(self.bandwidth()),
             );
             view.notes.push(Note::new(NoteKind::CoarseWindow, spacing, message));
         }
@@ -79,9 +84,13 @@ impl Density {
     }
 
     fn edges(&self, window: &Window) -> Result<(f64, f64)> {
-        let margin = window.cut * self.bandwidth;
-        let from = window.from.unwrap_or(self.atoms[0].position - margin);
-        let to = window.to.unwrap_or(self.atoms[self.atoms.len() - 1].position + margin);
+        let (Support { lower, upper, boundary }, atoms) = (self.support(), &self.model.atoms);
+        let margin = match boundary {
+            Boundary::Periodic => f64::INFINITY,
+            _ => window.cut * self.bandwidth(),
+        };
+        let from = window.from.unwrap_or((atoms[0].position - margin).max(lower));
+        let to = window.to.unwrap_or((atoms[atoms.len() - 1].position + margin).min(upper));
         ensure!(window.cut.is_finite(), BadArgument, "cut must be finite, not {}", window.cut);
         ensure!(
             from <= to && (to - from).is_finite(),
@@ -95,20 +104,23 @@ impl Density {
 
     fn at_nodes(&self, x: Vec<f64>, exec: &Exec) -> Result<View> {
         let mut y = vec![0.0; x.len()];
-        self.evaluate(Quantity::Pdf, &x, &mut y, exec)?;
+        self.pdf_at_each((&x).into(), &mut y, exec)?;
         Ok(View { x, y, notes: Vec::new() })
     }
 
     /// Nodes close enough that the trapezoid rule finds all of the mass.
     fn resolved(&self, from: f64, to: f64, mut exec: Exec) -> Result<View> {
-        // At this spacing the rule is exact for Gaussians to 10⁻⁸.
-        let mut spacing = self.bandwidth;
-        if self.kernel != Kernel::Gaussian {
-            // Corners and jumps make its error depend on the data, so it has to be measured.
+        /// Bandwidths from the data beyond which a Gaussian has no mass to speak of.
+        const MARGIN: f64 = 5.0;
+        let stretches = self.estimate.stretches(self.guard().min(MARGIN));
+        // One node to a bandwidth is exact for whole Gaussians to 10⁻⁸.
+        let mut spacing = 1.0;
+        if self.kernel() != Kernel::Gaussian || self.support().is_bounded() {
+            // At corners, jumps and bounds the error depends on the data, so it is measured.
             let whole = self.edges(&Window::default())?;
-            spacing = (spacing / 2.0).min((whole.1 - whole.0) / (USUAL_NODES - 1) as f64);
-            loop {
-                let view = self.spaced(whole.0, whole.1, spacing, &exec.step(0.3))?;
+            spacing = ((whole.1 - whole.0) / self.bandwidth() / USUAL_STEPS).min(0.5);
+            for _ in 0..MOST_HALVINGS {
+                let view = self.spaced(&stretches, whole, spacing, &exec.step(0.3))?;
                 if (view.area() - 1.0).abs() <= AREA_TOL || !view.notes.is_empty() {
                     if whole == (from, to) {
                         return Ok(view);
@@ -118,66 +130,69 @@ impl Density {
                 spacing /= 2.0;
             }
         }
-        self.spaced(from, to, spacing, &exec)
+        self.spaced(&stretches, (from, to), spacing, &exec)
     }
 
-    /// Nodes at most `spacing` apart wherever the estimate has mass.
-    fn spaced(&self, from: f64, to: f64, spacing: f64, exec: &Exec) -> Result<View> {
-        let usual_steps = (USUAL_NODES - 1) as f64;
-        let can_resolve = |x: f64| 2.0 * x.abs() * f64::EPSILON < spacing;
-        if (to - from) / usual_steps <= spacing && can_resolve(from) {
-            return self.at_nodes(even(from, to, USUAL_NODES).collect(), exec);
+    /// Bandwidths from the data at which the density is exactly 0.
+    fn guard(&self) -> f64 {
+        self.kernel().reach() + 0.01
+    }
+
+    /// Nodes at most `spacing` bandwidths apart over the stretches.
+    fn spaced(
+        &self,
+        all: &[Stretch],
+        (from, to): (f64, f64),
+        spacing: f64,
+        exec: &Exec,
+    ) -> Result<View> {
+        let support = self.support();
+        let clipped =
+            all.iter().map(|s| Stretch { from: s.from.max(from), to: s.to.min(to), ..*s });
+        let (stretches, too_narrow): (Vec<_>, Vec<_>) =
+            clipped.filter(|s| s.from <= s.to).partition(|s| s.admits(spacing));
+        let usual_step = (to - from) / USUAL_STEPS * (1.0 - 1e-9);
+        if too_narrow.is_empty()
+            && stretches.iter().all(|s| usual_step <= spacing * s.bandwidth)
+            && (stretches.is_empty() || !(support.excludes(from) || support.excludes(to)))
+        {
+            return self.at_nodes(even(from, to, USUAL_STEPS as usize + 1).collect(), exec);
         }
-        let reach = (self.kernel.reach() + 0.01) * self.bandwidth;
-        let margin = reach.min(5.0 * self.bandwidth);
-        let (stretches, too_narrow): (Vec<_>, Vec<_>) = (self.stretches(margin))
-            .map(|(start, end)| (start.max(from), end.min(to)))
-            .filter(|(start, end)| start <= end)
-            .partition(|&(start, end)| can_resolve(start) && can_resolve(end));
-        let length: f64 = stretches.iter().map(|(start, end)| end - start).sum();
-        let step = spacing.min(length / usual_steps);
+        let bandwidths: f64 = stretches.iter().map(|s| (s.to - s.from) / s.bandwidth).sum();
         ensure!(
-            length / spacing + 4.0 * stretches.len() as f64 <= MAX_NODES as f64,
+            bandwidths / spacing + 4.0 * stretches.len() as f64 <= MAX_NODES as f64,
             TooLarge,
             "it takes over {MAX_NODES} nodes to resolve this estimate; give their number"
         );
+        let step = spacing.min(bandwidths / USUAL_STEPS);
 
-        // A node where the density is exactly 0 keeps a long gap from adding area.
-        let (mut x, guard) = (Vec::new(), reach - margin);
-        let nexts = stretches.iter().skip(1).map(|next| next.0).chain([to]);
-        x.extend(Some(from).filter(|_| too_narrow.first().is_none_or(|first| first.0 > from)));
-        for (&(start, end), next) in stretches.iter().zip(nexts) {
-            let before = Some(start - guard).filter(|&before| before > from);
-            let after = Some(end + guard).filter(|&after| after < next);
-            let nodes = even(start, end, ((end - start) / step).ceil() as usize + 1);
-            for node in before.into_iter().chain(nodes).chain(after) {
+        let mut x = Vec::new();
+        x.extend(Some(from).filter(|_| too_narrow.first().is_none_or(|first| first.from > from)));
+        let nexts = stretches.iter().skip(1).map(|next| next.from).chain([to]);
+        for (stretch, next) in stretches.iter().zip(nexts) {
+            // A node where the density is exactly 0 keeps a long gap from adding area.
+            let guard = self.guard() * stretch.bandwidth;
+            let before = (stretch.from - guard).max(support.lower.next_down());
+            let after = (stretch.to + guard).min(support.upper.next_up());
+            let count = ((stretch.to - stretch.from) / (step * stretch.bandwidth)).ceil() as usize;
+            let nodes = even(stretch.from, stretch.to, count + 1);
+            let guarded = [before].into_iter().chain(nodes).chain((after < next).then_some(after));
+            for node in guarded.filter(|&node| node >= from) {
                 if x.last().is_none_or(|&last| node > last) {
                     x.push(node);
                 }
             }
         }
-        if x.last().is_none_or(|&last| last < to && too_narrow.last().is_none_or(|s| s.1 < to)) {
+        if x.last().is_none_or(|&last| last < to && too_narrow.last().is_none_or(|s| s.to < to)) {
             x.push(to);
         }
         let mut view = self.at_nodes(x, exec)?;
-        if !too_narrow.is_empty() {
+        if let Some(stretch) = too_narrow.first() {
             let message = "part of the estimate is too narrow for its distance from zero, \
                            so no nodes can show it";
-            view.notes.push(Note::new(NoteKind::CoarseWindow, spacing, message.into()));
+            let float_spacing = stretch.to.next_up() - stretch.to;
+            view.notes.push(Note::new(NoteKind::CoarseWindow, float_spacing, message.into()));
         }
         Ok(view)
     }
-
-    /// The disjoint intervals within `margin` of an atom.
-    fn stretches(&self, margin: f64) -> impl Iterator<Item = (f64, f64)> {
-        let runs = self.atoms.chunk_by(move |a, b| b.position - a.position <= 2.0 * margin);
-        runs.map(move |run| (run[0].position - margin, run[run.len() - 1].position + margin))
-    }
-}
-
-/// `nodes` points from `from` to exactly `to`; a single node is `from`.
-fn even(from: f64, to: f64, nodes: usize) -> impl Iterator<Item = f64> {
-    let last = nodes as i32 - 1;
-    let step = (to - from) / f64::from(last.max(1));
-    (0..last).map(move |k| from + f64::from(k) * step).chain([if last == 0 { from } else { to }])
 }

@@ -36,6 +36,8 @@ pub const KERNFOLD_ERROR_CANCELLED: kernfold_status = 10;
 pub const KERNFOLD_ERROR_BAD_STORED_FORM: kernfold_status = 11;
 /// A fault in Kernfold itself.
 pub const KERNFOLD_ERROR_INTERNAL: kernfold_status = 12;
+/// An observation is outside the bounds, or is one that a family of distributions cannot give.
+pub const KERNFOLD_ERROR_OUT_OF_SUPPORT: kernfold_status = 13;
 
 /// The `row` or `column` of an error or note that is about no particular one.
 pub const KERNFOLD_NO_INDEX: i64 = -1;
@@ -77,7 +79,8 @@ impl From<Error> for kernfold_error {
             ErrorKind::NoSpread => KERNFOLD_ERROR_NO_SPREAD,
             ErrorKind::BadWeight => KERNFOLD_ERROR_BAD_WEIGHT,
             ErrorKind::BadBandwidth => KERNFOLD_ERROR_BAD_BANDWIDTH,
-            ErrorKind::BadArgument | ErrorKind::OutOfSupport => KERNFOLD_ERROR_BAD_ARGUMENT,
+            ErrorKind::BadArgument => KERNFOLD_ERROR_BAD_ARGUMENT,
+            ErrorKind::OutOfSupport => KERNFOLD_ERROR_OUT_OF_SUPPORT,
             ErrorKind::LengthMismatch => KERNFOLD_ERROR_LENGTH_MISMATCH,
             ErrorKind::TooLarge => KERNFOLD_ERROR_TOO_LARGE,
             ErrorKind::Unsupported => KERNFOLD_ERROR_UNSUPPORTED,
@@ -117,6 +120,7 @@ pub extern "C" fn kernfold_status_name(status: kernfold_status) -> *const c_char
         KERNFOLD_ERROR_CANCELLED => c"cancelled",
         KERNFOLD_ERROR_BAD_STORED_FORM => c"bad_stored_form",
         KERNFOLD_ERROR_INTERNAL => c"internal",
+        KERNFOLD_ERROR_OUT_OF_SUPPORT => c"out_of_support",
         _ => return ptr::null(),
     };
     name.as_ptr()

@@ -59,15 +59,34 @@ pub type kernfold_quantity = i32;
 pub const KERNFOLD_QUANTITY_PDF: kernfold_quantity = 0;
 /// The log density, which for the Gaussian kernel stays finite far into the tails.
 pub const KERNFOLD_QUANTITY_LOG_PDF: kernfold_quantity = 1;
+/// The probability at or below each point.
+pub const KERNFOLD_QUANTITY_CDF: kernfold_quantity = 2;
+/// The quantile; the points are probabilities.
+pub const KERNFOLD_QUANTITY_QUANTILE: kernfold_quantity = 3;
+/// The density's first derivative. Refused for the rectangular kernel.
+pub const KERNFOLD_QUANTITY_DERIVATIVE: kernfold_quantity = 4;
+/// The density's second derivative, for the Gaussian, biweight and cosine kernels.
+pub const KERNFOLD_QUANTITY_SECOND_DERIVATIVE: kernfold_quantity = 5;
 
 impl Coded for Quantity {
     const NOUN: &str = "quantity";
-    const VALUES: &[Self] = &[Self::Pdf, Self::LogPdf];
+    const VALUES: &[Self] = &[
+        Self::Pdf,
+        Self::LogPdf,
+        Self::Cdf,
+        Self::Quantile,
+        Self::Derivative,
+        Self::SecondDerivative,
+    ];
 
     fn code(self) -> kernfold_quantity {
         match self {
             Self::Pdf => KERNFOLD_QUANTITY_PDF,
             Self::LogPdf => KERNFOLD_QUANTITY_LOG_PDF,
+            Self::Cdf => KERNFOLD_QUANTITY_CDF,
+            Self::Quantile => KERNFOLD_QUANTITY_QUANTILE,
+            Self::Derivative => KERNFOLD_QUANTITY_DERIVATIVE,
+            Self::SecondDerivative => KERNFOLD_QUANTITY_SECOND_DERIVATIVE,
         }
     }
 }

@@ -30,6 +30,8 @@ pub const KERNFOLD_NOTE_NO_MINIMUM: kernfold_note_kind = 6;
 pub const KERNFOLD_NOTE_COARSE_WINDOW: kernfold_note_kind = 7;
 /// A few isolated observations set the bandwidth; `value` is their number.
 pub const KERNFOLD_NOTE_ISOLATED: kernfold_note_kind = 8;
+/// The chains have barely explored their target; `value` is their effective size.
+pub const KERNFOLD_NOTE_POOR_MIXING: kernfold_note_kind = 9;
 
 /// Something that a user should know about a result. It belongs to the handle that it came from.
 #[repr(C)]
@@ -77,6 +79,7 @@ fn code(kind: NoteKind) -> kernfold_note_kind {
         NoteKind::NoMinimum => KERNFOLD_NOTE_NO_MINIMUM,
         NoteKind::CoarseWindow => KERNFOLD_NOTE_COARSE_WINDOW,
         NoteKind::Isolated => KERNFOLD_NOTE_ISOLATED,
+        NoteKind::PoorMixing => KERNFOLD_NOTE_POOR_MIXING,
     }
 }
 
@@ -93,6 +96,7 @@ pub extern "C" fn kernfold_note_name(kind: kernfold_note_kind) -> *const c_char 
         KERNFOLD_NOTE_NO_MINIMUM => c"no_minimum",
         KERNFOLD_NOTE_COARSE_WINDOW => c"coarse_window",
         KERNFOLD_NOTE_ISOLATED => c"isolated",
+        KERNFOLD_NOTE_POOR_MIXING => c"poor_mixing",
         _ => return ptr::null(),
     };
     name.as_ptr()

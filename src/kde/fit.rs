@@ -27,7 +27,8 @@ impl Fit {
         self.size
     }
 
-    /// The number of equally weighted observations that the sample is worth.
+    /// The number of independent, equally weighted observations that the sample is worth. For
+    /// chains, that is for the purpose of estimating the mean.
     pub fn effective_size(&self) -> f64 {
         self.effective_size
     }

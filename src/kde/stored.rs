@@ -8,12 +8,13 @@ use serde::{Deserialize, Serialize};
 use super::{Fit, check_bandwidth, check_tol};
 use crate::bandwidth::Method;
 use crate::container::{Reader, Writer, damaged};
-use crate::density::Density;
+use crate::density::{Density, Model};
 use crate::error::Result;
 use crate::exec::Exec;
 use crate::grid::Atom;
 use crate::kernel::Kernel;
 use crate::sample::MAX_MAGNITUDE;
+use crate::support::Support;
 
 const MAGIC: &[u8; 8] = b"KERNFOLD";
 const VERSION: u32 = 1;
@@ -22,6 +23,7 @@ const VERSION: u32 = 1;
 struct Head {
     kernel: Kernel,
     bandwidth: f64,
+    support: Support,
     tol: f64,
     method: Option<Method>,
     size: f64,
@@ -32,33 +34,62 @@ impl Fit {
     /// The fit as bytes, which this and every later version can open on any machine.
     pub fn to_bytes(&self) -> Vec<u8> {
         let Self { method, size, effective_size, .. } = *self;
-        let (kernel, bandwidth, tol) = (self.kernel(), self.bandwidth(), self.tol());
+        let Model { ref atoms, ref blocks, kernel, bandwidth, support, tol } = self.model;
         let mut writer = Writer::new(MAGIC, VERSION);
-        writer.value(b"HEAD", &Head { kernel, bandwidth, tol, method, size, effective_size });
+        writer.value(
+            b"HEAD",
+            &Head { kernel, bandwidth, support, tol, method, size, effective_size },
+        );
         writer.value(b"NOTE", &self.notes);
-        writer.records(b"ATOM", self.atoms().iter().map(|atom| [atom.position, atom.mass]));
+        writer.value(b"BLKS", &blocks.iter().map(Vec::len).collect::<Vec<_>>());
+        let record = |atom: &Atom| [atom.position, atom.mass, atom.self_pairs];
+        writer.records(b"ATOM", atoms.iter().map(record));
+        writer.records(b"BATM", blocks.concat().iter().map(record));
         writer.finish()
     }
 
     /// Opens what [`to_bytes`](Self::to_bytes) wrote. Damaged bytes are an error.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let mut reader = Reader::new(bytes, MAGIC, VERSION, "fit")?;
-        let Head { kernel, bandwidth, tol, method, size, effective_size } =
+        let Head { kernel, bandwidth, support, tol, method, size, effective_size } =
             reader.value(b"HEAD")?;
-        let notes = reader.value(b"NOTE")?;
-        let atom = |[position, mass]: [f64; 2]| Atom { position, mass, self_pairs: 0.0 };
+        let (notes, lengths): (_, Vec<usize>) = (reader.value(b"NOTE")?, reader.value(b"BLKS")?);
+        let atom = |[position, mass, self_pairs]: [f64; 3]| Atom { position, mass, self_pairs };
         let atoms: Vec<Atom> = reader.records(b"ATOM")?.map(atom).collect();
+        let mut in_blocks = reader.records(b"BATM")?.map(atom);
+        let blocks: Vec<Vec<Atom>> =
+            lengths.iter().map(|&n| in_blocks.by_ref().take(n).collect()).collect();
         reader.finish()?;
 
-        check_bandwidth(bandwidth).and(check_tol(tol)).map_err(|error| damaged(&error.message))?;
-        let is_sound = |atom: &Atom| atom.position.abs() <= 2.0 * MAX_MAGNITUDE && atom.mass > 0.0;
-        if !(atoms.iter().all(is_sound)
-            && atoms.is_sorted_by(|a, b| a.position <= b.position)
-            && (atoms.iter().map(|atom| atom.mass).sum::<f64>() - 1.0).abs() < 1e-6)
+        (support.check().and(check_bandwidth(bandwidth, &support)).and(check_tol(tol)))
+            .map_err(|error| damaged(&error.message))?;
+        if !is_distribution(std::slice::from_ref(&atoms), &support)
+            || !(blocks.is_empty() || is_distribution(&blocks, &support))
         {
-            return Err(damaged("the atoms are not a distribution"));
+            return Err(damaged("the atoms are not a distribution on the support"));
         }
-        let density = Density::new(atoms, kernel, bandwidth, tol, &Exec::default())?;
-        Ok(Self { density, method, size, effective_size, notes })
+        let model = Model { atoms: atoms.into(), blocks, kernel, bandwidth, support, tol };
+        Ok(Self {
+            density: Density::new(model, &Exec::default())?,
+            method,
+            size,
+            effective_size,
+            notes,
+        })
     }
+}
+
+/// Whether each part is in order and inside the support, and their masses sum to 1.
+fn is_distribution(parts: &[Vec<Atom>], support: &Support) -> bool {
+    let is_sound = |atom: &Atom| {
+        atom.position.abs() <= 2.0 * MAX_MAGNITUDE
+            && !support.excludes(atom.position)
+            && atom.mass > 0.0
+            && (0.0..=2.0 * atom.mass).contains(&atom.self_pairs)
+    };
+    parts.iter().flatten().all(is_sound)
+        && parts
+            .iter()
+            .all(|part| !part.is_empty() && part.is_sorted_by(|a, b| a.position <= b.position))
+        && (parts.iter().flatten().map(|atom| atom.mass).sum::<f64>() - 1.0).abs() < 1e-6
 }

@@ -17,6 +17,9 @@ pub(crate) const GAUSSIAN_PEAK: f64 = FRAC_2_SQRT_PI / (2.0 * SQRT_2);
 /// Beyond this many standard deviations the Gaussian underflows to zero.
 const GAUSSIAN_UNDERFLOW: f64 = 39.0;
 
+/// Beyond this many it is below the rounding error of its own peak.
+const GAUSSIAN_NEGLIGIBLE: f64 = 8.5;
+
 /// The shape that is placed on each observation.
 // Stored fits hold the position of a variant, so new ones go last.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -105,6 +108,41 @@ impl Kernel {
     /// The distance beyond which [`pdf`](Self::pdf) returns zero.
     pub(crate) fn reach(self) -> f64 {
         self.half_width().min(GAUSSIAN_UNDERFLOW)
+    }
+
+    /// The distance beyond which the kernel adds nothing to a sum that has any nearer term.
+    #[inline(always)]
+    pub(crate) fn practical_reach(self) -> f64 {
+        if self == Self::Gaussian { GAUSSIAN_NEGLIGIBLE } else { self.half_width() }
+    }
+
+    /// How many derivatives, up to two, an estimate has almost everywhere and can be rebuilt from.
+    pub(crate) fn derivatives(self) -> usize {
+        match self {
+            Self::Rectangular => 0,
+            Self::Epanechnikov | Self::Triangular | Self::Optcosine => 1,
+            Self::Gaussian | Self::Biweight | Self::Cosine => 2,
+        }
+    }
+
+    /// ∫ uᵏ K(u) from `from` to `to`, for k = 0, 1 and 2.
+    pub(crate) fn moments(self, from: f64, to: f64) -> [f64; 3] {
+        let from_zero = |u: f64| match self.profile() {
+            None if u.abs() >= GAUSSIAN_NEGLIGIBLE => {
+                [0.5 * u.signum(), GAUSSIAN_PEAK, 0.5 * u.signum()]
+            }
+            None => {
+                let (mass, height) = (libm::erf(u / SQRT_2) / 2.0, self.pdf(u));
+                [mass, GAUSSIAN_PEAK - height, mass - u * height]
+            }
+            Some(profile) => {
+                let a = self.half_width();
+                let [m0, m1, m2] = profile.moments_up_to((u.abs() / a).min(1.0));
+                [m0 * u.signum(), m1 * a, m2 * a * a * u.signum()]
+            }
+        };
+        let (low, high) = (from_zero(from), from_zero(to));
+        [0, 1, 2].map(|k| high[k] - low[k])
     }
 
     /// `None` for the Gaussian.

@@ -32,6 +32,26 @@ impl Profile {
         }
     }
 
+    /// ∫ sᵏ × profile from 0 to `t` in [0, 1], for k = 0, 1 and 2.
+    pub fn moments_up_to(self, t: f64) -> [f64; 3] {
+        let of_polynomial = |terms: &[f64], k: u8| {
+            let integrated = terms.iter().zip(k + 1..k + 6).map(|(c, power)| c / f64::from(power));
+            integrated.rfold(0.0, |sum, c| sum * t + c) * t.powi((k + 1).into())
+        };
+        match self {
+            Self::Polynomial(terms) => [0, 1, 2].map(|k| of_polynomial(&terms, k)),
+            Self::Wave { level, amplitude, frequency: w } => {
+                let (phase, (sin, cos)) = (w * t, (w * t).sin_cos());
+                let of_cosine =
+                    [sin, phase * sin + cos - 1.0, (phase * phase - 2.0) * sin + 2.0 * phase * cos];
+                [0, 1, 2].map(|k: u8| {
+                    let wave = of_cosine[usize::from(k)] / w.powi((k + 1).into());
+                    of_polynomial(&[level], k) + amplitude * wave
+                })
+            }
+        }
+    }
+
     /// The sum of the sizes of the jumps.
     pub fn total_jump(self) -> f64 {
         2.0 * self.at(1.0).abs()

@@ -6,7 +6,7 @@ use super::family::Family;
 use super::special::{LogRatio, shape_height};
 use crate::error::{Result, ensure};
 use crate::exec::Exec;
-use crate::sample::{BLOCK, Column, ROWS_PER_JOB, pieces};
+use crate::sample::Column;
 
 /// The most parameters that a family has.
 pub(super) const MAX_PARAMETERS: usize = 2;
@@ -115,7 +115,7 @@ impl Distribution {
         out: &mut [f64],
         exec: &Exec,
     ) -> Result<()> {
-        tabulate(|x| self.pdf(x), points.into(), out, exec)
+        points.into().map_into(out, NANOSECONDS, exec, |x| self.pdf(x))
     }
 
     /// Writes [`log_pdf`](Self::log_pdf) at each of `points` to `out`.
@@ -125,27 +125,12 @@ impl Distribution {
         out: &mut [f64],
         exec: &Exec,
     ) -> Result<()> {
-        tabulate(|x| self.log_pdf(x), points.into(), out, exec)
+        points.into().map_into(out, NANOSECONDS, exec, |x| self.log_pdf(x))
     }
 }
 
-fn tabulate(
-    f: impl Fn(f64) -> f64 + Sync,
-    points: Column,
-    out: &mut [f64],
-    exec: &Exec,
-) -> Result<()> {
-    const NANOSECONDS_PER_POINT: f64 = 20.0;
-    let (length, room) = (points.len(), out.len());
-    ensure!(length == room, LengthMismatch, "there are {length} points, but room for {room}");
-    let jobs = pieces(0..length, ROWS_PER_JOB).zip(out.chunks_mut(ROWS_PER_JOB));
-    exec.share(jobs, NANOSECONDS_PER_POINT * length as f64, Vec::new, |buffer, (rows, out)| {
-        for (rows, out) in pieces(rows, BLOCK).zip(out.chunks_mut(BLOCK)) {
-            out.iter_mut().zip(points.block(rows, buffer)).for_each(|(y, &x)| *y = f(x));
-        }
-    })?;
-    exec.report(1.0)
-}
+/// About how long one value takes.
+const NANOSECONDS: f64 = 20.0;
 
 /// The log density at a bound, where it goes as the distance to the power `shape` − 1.
 fn log_limit(shape: f64, density_if_flat: f64) -> f64 {

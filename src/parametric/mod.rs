@@ -18,6 +18,7 @@ pub use family::{Estimation, Family};
 use crate::error::{Result, ensure};
 use crate::exec::Exec;
 use crate::sample::Sample;
+use crate::support::Support;
 
 /// A parametric fit.
 ///
@@ -68,8 +69,15 @@ pub fn fit_dist<'a>(
     method: Estimation,
     exec: &Exec,
 ) -> Result<DistFit> {
+    let sample = sample.into();
+    let rows = sample.rows(Support::default(), exec)?;
+    ensure!(
+        sample.checked_chains(&rows)?.is_none(),
+        Unsupported,
+        "a parametric fit takes its observations to be independent, so it cannot use chains"
+    );
     let pass::Gathered { statistics, observations, effective_size, dropped } =
-        pass::gather(&sample.into().rows(exec)?, family, exec)?;
+        pass::gather(&rows, family, exec)?;
     let solution = estimators::solve(family, method, &statistics, effective_size)?;
     let estimates = &solution.estimates;
 

@@ -4,6 +4,9 @@ use std::ops::Range;
 
 use ndarray::{Array1, ArrayView1, s};
 
+use crate::error::{Result, ensure};
+use crate::exec::{Exec, vectorised};
+
 /// Rows converted at a time: few enough to stay in the first-level cache.
 pub(crate) const BLOCK: usize = 512;
 
@@ -37,6 +40,22 @@ macro_rules! with_view {
 }
 
 impl Column<'_> {
+    /// A view of some of the rows.
+    pub(crate) fn slice(self, rows: Range<usize>) -> Self {
+        with_view!(self, |view, _| view.slice_move(s![rows]).into())
+    }
+
+    /// The rows at which the value differs from the one before.
+    pub(crate) fn changes(&self) -> impl Iterator<Item = usize> {
+        fn is_constant<T: PartialEq + Copy>(view: ArrayView1<T>) -> bool {
+            view.fold(true, |is_constant, &value| is_constant & (value == view[0]))
+        }
+        let blocks = pieces(1..self.len(), 8 * BLOCK).filter(|rows| {
+            !with_view!(self, |view, _| is_constant(view.slice(s![rows.start - 1..rows.end])))
+        });
+        blocks.flatten().filter(|&row| self.get(row) != self.get(row - 1))
+    }
+
     /// The number of rows.
     pub fn len(&self) -> usize {
         with_view!(self, |view, _| view.len())
@@ -65,6 +84,36 @@ impl Column<'_> {
             None => view.slice(s![rows]).iter().for_each(|&value| buffer.push(widen(value))),
         });
         buffer
+    }
+
+    /// Writes `f` of each value to `out`, on as many threads as a cost of `nanoseconds` each repays.
+    pub(crate) fn map_into(
+        &self,
+        out: &mut [f64],
+        nanoseconds: f64,
+        exec: &Exec,
+        f: impl Fn(f64) -> f64 + Sync,
+    ) -> Result<()> {
+        /// Nanoseconds of work between two reports of progress.
+        const JOB: f64 = 1e6;
+        let (given, room) = (self.len(), out.len());
+        ensure!(given == room, LengthMismatch, "{given} points, but room for {room} values");
+        let per_job = (JOB / nanoseconds) as usize + 1;
+        let work = |buffer: &mut Vec<f64>, (job, out): (usize, &mut [f64])| {
+            for (start, out) in (job * per_job..).step_by(BLOCK).zip(out.chunks_mut(BLOCK)) {
+                let values = self.block(start..start + out.len(), buffer);
+                vectorised(
+                    #[inline(always)]
+                    || {
+                        for (result, &value) in out.iter_mut().zip(values) {
+                            *result = f(value);
+                        }
+                    },
+                );
+            }
+        };
+        let jobs = out.chunks_mut(per_job).enumerate();
+        exec.share(jobs, nanoseconds * given as f64, Vec::new, work).map(drop)
     }
 }
 

@@ -1,14 +1,18 @@
 //! Checked, typed views of the caller's data.
 
+mod chains;
 mod column;
 
 use std::ops::Range;
 
+pub(crate) use chains::Chains;
+use chains::Labels;
 pub use column::Column;
 pub(crate) use column::{BLOCK, pieces};
 
-use crate::error::{Error, ErrorKind, Result, ensure};
+use crate::error::{Brief, Error, ErrorKind, Result, ensure};
 use crate::exec::Exec;
+use crate::support::Support;
 
 /// The most rows that a sample may have.
 pub const MAX_ROWS: usize = 1 << 36;
@@ -25,6 +29,7 @@ pub struct Sample<'a> {
     columns: Vec<Column<'a>>,
     weights: Option<Column<'a>>,
     counts: Option<Column<'a>>,
+    labels: Option<Labels<'a>>,
     drop_non_finite: bool,
 }
 
@@ -43,7 +48,7 @@ impl<'a> Sample<'a> {
     /// A sample with one column for each axis.
     pub fn from_columns(columns: impl IntoIterator<Item = Column<'a>>) -> Self {
         let columns = columns.into_iter().collect();
-        Self { columns, weights: None, counts: None, drop_non_finite: false }
+        Self { columns, weights: None, counts: None, labels: None, drop_non_finite: false }
     }
 
     /// Importance weights, on any scale. The sample is worth Kish's effective size.
@@ -58,6 +63,25 @@ impl<'a> Sample<'a> {
         Self { counts: Some(counts.into()), ..self }
     }
 
+    /// Says that the rows are successive draws of one Markov chain, so that selectors and bands
+    /// allow for their dependence.
+    #[must_use]
+    pub fn one_chain(self) -> Self {
+        Self { labels: Some(Labels::OneChain), ..self }
+    }
+
+    /// Like [`one_chain`](Self::one_chain), for several: rows with equal labels are one chain, in
+    /// the order in which they come.
+    #[must_use]
+    pub fn chains(self, labels: impl Into<Column<'a>>) -> Self {
+        Self { labels: Some(Labels::ByRow(labels.into())), ..self }
+    }
+
+    /// The chains in the checked `rows` of this sample, if it has any.
+    pub(crate) fn checked_chains(&self, rows: &Rows) -> Result<Option<Chains>> {
+        self.labels.map(|labels| Chains::new(labels, rows)).transpose()
+    }
+
     /// Drops NaN and infinite observations, and notes their number, instead of failing.
     #[must_use]
     pub fn drop_non_finite(self, drop_non_finite: bool) -> Self {
@@ -65,7 +89,7 @@ impl<'a> Sample<'a> {
     }
 
     /// Checks all but the observations, which are checked in the pass that reads them.
-    pub(crate) fn rows(&self, exec: &Exec) -> Result<Rows<'a>> {
+    pub(crate) fn rows(&self, support: Support, exec: &Exec) -> Result<Rows<'a>> {
         let dimension = self.columns.len();
         ensure!(dimension > 0, Empty, "the sample has no columns");
         ensure!(dimension == 1, Unsupported, "the sample has {dimension} columns; give one");
@@ -81,7 +105,7 @@ impl<'a> Sample<'a> {
         let weights = (self.weights.or(self.counts))
             .map(|column| Weights::check(column, self.counts.is_some(), length, exec))
             .transpose()?;
-        Ok(Rows { values, weights, drop_non_finite: self.drop_non_finite })
+        Ok(Rows { values, weights, support, drop_non_finite: self.drop_non_finite })
     }
 }
 
@@ -133,6 +157,7 @@ impl<'a> Weights<'a> {
 pub(crate) struct Rows<'a> {
     pub values: Column<'a>,
     pub weights: Option<Weights<'a>>,
+    pub support: Support,
     pub drop_non_finite: bool,
 }
 
@@ -143,12 +168,39 @@ pub(crate) struct Block<'a> {
     pub weights: &'a [f64],
 }
 
-impl<'a> Rows<'a> {
-    /// Rows that an earlier pass kept, with no weights if `weights` is empty.
-    pub fn of_checked(values: &'a [f64], weights: &'a [f64]) -> Self {
-        let as_given = Weights { column: weights.into(), are_counts: false, scale: 1.0 };
-        let weights = (!weights.is_empty()).then_some(as_given);
-        Self { values: values.into(), weights, drop_non_finite: false }
+impl Rows<'_> {
+    /// Copies that an earlier pass made of some of these rows, with their weights if they have any.
+    pub fn like<'b>(&self, values: &'b [f64], weights: &'b [f64]) -> Rows<'b> {
+        let as_copied =
+            |Weights { are_counts, .. }| Weights { column: weights.into(), are_counts, scale: 1.0 };
+        let Self { support, drop_non_finite, .. } = *self;
+        Rows {
+            values: values.into(),
+            weights: self.weights.map(as_copied),
+            support,
+            drop_non_finite,
+        }
+    }
+
+    pub fn slice(&self, rows: Range<usize>) -> Self {
+        let weights =
+            self.weights.map(|all| Weights { column: all.column.slice(rows.clone()), ..all });
+        Self { values: self.values.slice(rows), weights, ..*self }
+    }
+
+    /// Fails at the first observation outside the support.
+    pub fn check_support(&self) -> Result<()> {
+        let is_outside = |x: f64| x.is_finite() && self.support.excludes(x);
+        let at_fault = |&row: &usize| is_outside(self.values.get(row)) && self.weight(row) > 0.0;
+        (0..self.len()).find(at_fault).map_or(Ok(()), |row| {
+            let message = format!(
+                "an observation, {:?}, is outside the bounds [{}, {}]",
+                self.values.get(row),
+                Brief(self.support.lower),
+                Brief(self.support.upper),
+            );
+            Err(Error::new(ErrorKind::OutOfSupport, message).at_row(row))
+        })
     }
 
     pub fn len(&self) -> usize {

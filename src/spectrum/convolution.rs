@@ -9,9 +9,6 @@ use crate::fft;
 use crate::grid::Atom;
 use crate::kernel::Kernel;
 
-/// Bandwidths beyond which a Gaussian is below the rounding error of its own peak.
-const REACH: f64 = 8.5;
-
 /// Spreading and interpolating with two nodes to a bandwidth miss by at most this much of the
 /// peak (measured), and the error falls as the fourth power of the step.
 const ERROR_AT_TWO_NODES: f64 = 7e-4;
@@ -32,7 +29,8 @@ impl Patch {
     /// Convolves the sorted `atoms` that reach the stretch, to within `error` of the peak.
     pub fn new(atoms: &[Atom], (from, to): (f64, f64), h: f64, error: f64) -> Self {
         let nodes_per_bandwidth = 2.0 * (ERROR_AT_TWO_NODES / error).sqrt().sqrt();
-        let (nodes_per_unit, margin) = (nodes_per_bandwidth / h, REACH * nodes_per_bandwidth + 1.0);
+        let nodes_per_unit = nodes_per_bandwidth / h;
+        let margin = Kernel::Gaussian.practical_reach() * nodes_per_bandwidth + 1.0;
         let mut patch =
             Self { from, to, nodes_per_bandwidth, nodes_per_unit, margin, coefficients: vec![] };
 
@@ -64,6 +62,11 @@ impl Patch {
     #[inline(always)]
     pub fn value(&self, x: f64) -> f64 {
         spline::interpolate(&self.coefficients, self.node(x)).max(0.0)
+    }
+
+    /// h² f′(x).
+    pub fn slope(&self, x: f64) -> f64 {
+        spline::slope(&self.coefficients, self.node(x)) * self.nodes_per_bandwidth
     }
 
     /// h³ f″(x).

@@ -1,9 +1,9 @@
 //! A summary seen through the Fourier transform: its power, its pair sums and its convolutions.
 
 mod convolution;
+mod layout;
 mod pairs;
-mod power;
 
 pub(crate) use convolution::Patch;
+pub(crate) use layout::{Layout, Transform};
 pub(crate) use pairs::PairSpectrum;
-pub(crate) use power::PowerSpectrum;

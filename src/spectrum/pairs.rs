@@ -22,6 +22,7 @@ const CIRCLE_IN_LAGS: usize = 8;
 const NODES_PER_PAIR: usize = 1;
 
 /// The cosine transform of the histogram of distances between different observations.
+#[derive(Clone)]
 pub(crate) struct PairSpectrum {
     node_width: f64,
     /// For frequencies πk/lags per node, with the trapezoid rule's weights.
@@ -41,6 +42,11 @@ impl PairSpectrum {
             }
         }
         Ok(Self { node_width, terms: pairs.into_terms() })
+    }
+
+    /// Takes out some of the pairs, given at the same scale.
+    pub fn subtract(&mut self, other: &Self) {
+        self.terms.iter_mut().zip(&other.terms).for_each(|(term, other)| *term -= other);
     }
 
     /// The sums at bandwidth `h`, for which K∗K must end within the longest lag.

@@ -62,11 +62,20 @@ pub(super) fn atoms(Strays { mut values, weights, .. }: Strays) -> Result<Vec<At
 
 /// Joins each sorted atom to the one before it when they are at most `gap` apart.
 pub(super) fn merge_closer_than(atoms: &mut Vec<Atom>, gap: f64) {
+    merge_where(atoms, |kept, next| next - kept <= gap);
+}
+
+/// Joins the sorted atoms that share a cell of this width.
+pub(super) fn merge_into_cells(atoms: &mut Vec<Atom>, width: f64) {
+    merge_where(atoms, |kept, next| (kept / width).floor() == (next / width).floor());
+}
+
+fn merge_where(atoms: &mut Vec<Atom>, belong_together: impl Fn(f64, f64) -> bool) {
     atoms.dedup_by(|next, kept| {
-        let is_close = next.position - kept.position <= gap;
-        if is_close {
+        let is_joined = belong_together(kept.position, next.position);
+        if is_joined {
             kept.absorb(next);
         }
-        is_close
+        is_joined
     });
 }

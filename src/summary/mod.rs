@@ -3,34 +3,26 @@
 //! Selectors and estimators read nothing else. Moving a cell's observations to their mean is an
 //! error of second order in its width, and none at all for rounded data.
 
+mod blocks;
 mod denoise;
 mod exact;
 mod pilot;
 mod point_mass;
+mod reduce;
 mod spread;
 mod ties;
 
-use pilot::Pilot;
+pub(crate) use blocks::Blocks;
+use reduce::Reduced;
+pub(crate) use reduce::Resolution;
 pub(crate) use spread::Spread;
 pub(crate) use ties::{Pattern, Ties};
 
-use crate::binning::linear::{self, Strays};
 use crate::error::{Note, NoteKind, Result, ensure};
 use crate::exec::Exec;
 use crate::grid::Atom;
 use crate::sample::Rows;
-
-/// Up to this many rows, sorting is as quick as binning.
-const MOST_SORTED: usize = 2048;
-
-/// How finely to summarise.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Resolution {
-    /// In cells this share of the bandwidth that such data are likely to get.
-    Relative(f64),
-    /// In cells at most this wide. 0 keeps every distinct value.
-    Width(f64),
-}
+use crate::support::Support;
 
 /// A sample, reduced.
 #[derive(Clone, Debug)]
@@ -45,39 +37,28 @@ pub(crate) struct Summary {
     pub self_pairs: f64,
     /// The number of rows left out for not being finite.
     pub dropped: usize,
+    /// Every atom is inside it.
+    pub support: Support,
+    /// For draws from Markov chains.
+    pub blocks: Option<Blocks>,
 }
 
 impl Summary {
     /// Reads the sample once.
-    pub fn new(rows: &Rows, resolution: Resolution, mut exec: Exec) -> Result<Self> {
-        let pass = exec.step(0.9);
-        let pilot = (rows.len() > MOST_SORTED).then(|| Pilot::draw(rows)).flatten();
-        let widest = match (resolution, &pilot) {
-            (Resolution::Width(width), _) => width,
-            (Resolution::Relative(_), None) => 0.0,
-            (Resolution::Relative(share), Some(pilot)) => {
-                share * pilot.scale() * (rows.len() as f64).powf(-0.2)
-            }
-        };
-        let (mut atoms, strays, count, cell_width) =
-            match pilot.and_then(|pilot| pilot.lattice(widest)) {
-                Some(lattice) => {
-                    let binned = linear::bin(rows, lattice, &pass)?;
-                    (binned.atoms, binned.strays, binned.count, lattice.width)
-                }
-                None => (Vec::new(), exact::collect(rows, &pass)?, 0, 0.0),
-            };
-        let dropped = strays.rejects.dropped(rows)?;
-        let count = count + strays.values.len();
+    pub fn new(rows: &Rows, resolution: Resolution, exec: Exec) -> Result<Self> {
+        let Reduced { atoms, cell_width, count, dropped } = Reduced::new(rows, resolution, exec)?;
         ensure!(count > 0, Empty, "no finite observation is left");
-        add_strays(&mut atoms, strays, cell_width, exec)?;
-
-        let mut size = count as f64;
-        if rows.weights.is_some_and(|weights| weights.are_counts) {
-            atoms.iter_mut().for_each(|atom| atom.self_pairs = atom.mass);
-            size = atoms.iter().map(|atom| atom.mass).sum();
+        let support = rows.support;
+        if support.excludes(atoms[0].position) || support.excludes(atoms[atoms.len() - 1].position)
+        {
+            rows.check_support()?;
         }
-        Ok(Self { atoms, cell_width, size, self_pairs: 0.0, dropped }.normalised())
+        let size = match rows.weights {
+            Some(weights) if weights.are_counts => atoms.iter().map(|atom| atom.mass).sum(),
+            _ => count as f64,
+        };
+        Ok(Self { atoms, cell_width, size, self_pairs: 0.0, dropped, support, blocks: None }
+            .normalised())
     }
 
     /// Scales the masses to sum to 1.
@@ -85,11 +66,18 @@ impl Summary {
         let add = |sums: (f64, f64), atom: &Atom| (sums.0 + atom.mass, sums.1 + atom.self_pairs);
         let (mass, self_pairs) = self.atoms.iter().fold((0.0, 0.0), add);
         let scale = 1.0 / mass;
-        for atom in &mut self.atoms {
-            atom.mass = (atom.mass * scale).max(f64::MIN_POSITIVE);
-            atom.self_pairs *= scale * scale;
-        }
+        self.atoms.iter_mut().for_each(|atom| atom.scale(scale));
         Self { self_pairs: self_pairs * scale * scale, ..self }
+    }
+
+    /// The number of independent, equally weighted observations that the sample is worth.
+    pub fn independent_size(&self) -> f64 {
+        self.blocks.as_ref().map_or(self.effective_size(), |blocks| blocks.effective_size)
+    }
+
+    /// The width of the widest cells, which are the blocks' if there are any.
+    pub fn coarsest_cell(&self) -> f64 {
+        self.blocks.as_ref().map_or(self.cell_width, |blocks| blocks.cell_width)
     }
 
     /// Kish's effective sample size: n when the weights are equal.
@@ -103,35 +91,12 @@ impl Summary {
         self.atoms[self.atoms.len() - 1].position - self.atoms[0].position
     }
 
-    /// Says how many rows were dropped, if any were.
-    pub fn dropped_note(&self) -> Option<Note> {
-        (self.dropped > 0).then(|| {
+    /// What there is to say of the sample, whatever the bandwidth.
+    pub fn notes(&self) -> impl Iterator<Item = Note> {
+        let dropped = (self.dropped > 0).then(|| {
             let message = format!("missing or infinite observations dropped: {}", self.dropped);
             Note::new(NoteKind::Dropped, self.dropped as f64, message)
-        })
+        });
+        dropped.into_iter().chain(self.blocks.as_ref().and_then(|blocks| blocks.mixing_note(self)))
     }
-}
-
-/// Turns the observations that fell outside a lattice into atoms too.
-///
-/// Many strays that are crowded again, as in a second cluster, get a lattice of their own.
-fn add_strays(atoms: &mut Vec<Atom>, mut strays: Strays, width: f64, mut exec: Exec) -> Result<()> {
-    while width > 0.0 && strays.values.len() > 8 * MOST_SORTED {
-        let rows = Rows::of_checked(&strays.values, &strays.weights);
-        let lattice = Pilot::draw(&rows).and_then(|pilot| pilot.lattice(width));
-        let Some(lattice) = lattice.filter(|lattice| 2 * lattice.cells < rows.len()) else {
-            break;
-        };
-        let binned = linear::bin(&rows, lattice, &exec.step(0.5))?;
-        atoms.extend(binned.atoms);
-        strays = binned.strays;
-    }
-    let singles = exact::atoms(strays)?;
-    if atoms.is_empty() {
-        *atoms = singles;
-    } else {
-        atoms.extend(singles);
-        atoms.sort_by(|a, b| a.position.total_cmp(&b.position));
-    }
-    Ok(())
 }

@@ -6,6 +6,7 @@
 use crate::binning::linear::MAX_CELLS;
 use crate::grid::{Lattice, power_of_two_below};
 use crate::sample::{MAX_MAGNITUDE, Rows};
+use crate::support::Support;
 
 const ROWS: usize = 256;
 
@@ -17,6 +18,7 @@ pub(super) struct Pilot {
     values: Vec<f64>,
     /// The rows of the whole sample.
     rows: usize,
+    support: Support,
 }
 
 impl Pilot {
@@ -28,7 +30,11 @@ impl Pilot {
         let mut values: Vec<f64> = present.map(|row| rows.values.get(row)).collect();
         values.retain(|value| value.abs() <= MAX_MAGNITUDE);
         super::exact::sort(&mut values);
-        (values.len() >= ROWS / 8).then_some(Self { values, rows: rows.len() })
+        (values.len() >= ROWS / 8).then_some(Self {
+            values,
+            rows: rows.len(),
+            support: rows.support,
+        })
     }
 
     /// The standard deviation of the normal distribution that is as crowded at its mode as the
@@ -67,12 +73,14 @@ impl Pilot {
         };
         let (low, high) = (crowded[0], crowded[crowded.len() - 1]);
         let margin = (0.4 * (high - low)).min((span - (high - low)) / 2.0);
-        let (from, to) = (low - margin, high + margin);
+        // No cell touches a bound, so an observation beyond one is always kept exactly, and seen.
+        let from = (low - margin).max(self.support.lower + width);
+        let to = (high + margin).min(self.support.upper - width);
 
         // A cell's mean must be placed to a small part of its width, with room for the shift.
         let representable = (1e-280..1e280).contains(&width)
             && from.abs().max(to.abs()) * f64::EPSILON < width / 65_536.0;
-        (representable && 5 * crowded.len() >= values.len())
+        (representable && from <= to && 5 * crowded.len() >= values.len())
             .then(|| Lattice::covering(from, to, width))
     }
 }

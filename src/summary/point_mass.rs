@@ -1,6 +1,6 @@
 //! Single values that hold far more than their share, such as the zeros in rainfall.
 
-use super::Summary;
+use super::{Blocks, Summary};
 use crate::error::{Brief, Note, NoteKind};
 use crate::grid::Atom;
 
@@ -42,6 +42,11 @@ impl Summary {
             let level = around(index, 1).sum::<f64>() / around(index, 1).count() as f64;
             rest.atoms[index] =
                 Atom { position, mass: level, self_pairs: self_pairs * level / mass };
+            if let Some(blocks) = &mut rest.blocks {
+                let is_clear =
+                    |atom: &Atom| (atom.position - position).abs() > blocks.cell_width / 2.0;
+                blocks.atoms.iter_mut().for_each(|block| block.retain(is_clear));
+            }
             // Other values in the same cell have pulled its mean by up to this much.
             let value = roundest_within(position, 4.0 * self.cell_width * level / mass);
             let message = format!(
@@ -51,6 +56,7 @@ impl Summary {
             );
             notes.push(Note::new(NoteKind::PointMass, value, message));
         }
+        rest.blocks = rest.blocks.map(Blocks::normalised).filter(|blocks| blocks.atoms.len() > 1);
         Some((rest.normalised(), notes))
     }
 }

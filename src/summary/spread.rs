@@ -25,6 +25,8 @@ pub(crate) struct Spread {
     pub standard_deviation: f64,
     /// Between quantiles of Hyndman and Fan's type 7, which is R's default.
     pub interquartile_range: f64,
+    /// Halfway between those quartiles.
+    pub midhinge: f64,
 }
 
 impl Spread {
@@ -34,7 +36,11 @@ impl Spread {
         let mut moments = Moments::about(lower, summary);
         summary.atoms.iter().for_each(|atom| moments.add(0, atom.position, atom.mass));
         let standard_deviation = moments.standard_deviation(summary);
-        Self { standard_deviation, interquartile_range: upper - lower }
+        Self {
+            standard_deviation,
+            interquartile_range: upper - lower,
+            midhinge: lower.midpoint(upper),
+        }
     }
 
     /// The exact spread, from a second pass that keeps only the values near the quartiles.
@@ -64,7 +70,12 @@ impl Spread {
         let total = moments.mass.iter().sum();
         let [lower, upper] = brackets.map(|bracket| bracket.quantile(total, summary));
         let standard_deviation = moments.standard_deviation(summary);
-        Ok(Self { standard_deviation, interquartile_range: upper? - lower? })
+        let (lower, upper) = (lower?, upper?);
+        Ok(Self {
+            standard_deviation,
+            interquartile_range: upper - lower,
+            midhinge: lower.midpoint(upper),
+        })
     }
 
     /// The smaller of the two as a normal standard deviation, or the first where the second is 0.
@@ -148,8 +159,9 @@ impl Moments {
     }
 }
 
+/// Visits each value and weight with one of four lanes, in a loop that vectorises.
 #[inline(always)]
-fn in_lanes(values: &[f64], weights: &[f64], mut visit: impl FnMut(usize, f64, f64)) {
+pub(super) fn in_lanes(values: &[f64], weights: &[f64], mut visit: impl FnMut(usize, f64, f64)) {
     let ((values, last_values), (weights, last_weights)) =
         (values.as_chunks::<LANES>(), weights.as_chunks::<LANES>());
     for (values, weights) in values.iter().zip(weights) {

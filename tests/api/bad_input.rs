@@ -1,23 +1,11 @@
 //! Bad input gets an error that names the cause, and the place where there is one.
 
-use kernfold::ErrorKind::{self, *};
+use kernfold::ErrorKind::*;
 use kernfold::{Column, Exec, Kde, Kernel, Method, Quantity, Sample, Window, amise_bandwidth, kde};
 use ndarray::{ArrayView1, ShapeBuilder};
 
-use crate::fit_at;
 use crate::support::data;
-
-#[track_caller]
-pub fn assert_fails<T>(
-    result: kernfold::Result<T>,
-    kind: ErrorKind,
-    words: &str,
-    row: Option<usize>,
-) {
-    let error = result.err().expect("the call should fail");
-    assert_eq!((error.kind, error.row), (kind, row), "{error}");
-    assert!(error.message.contains(words), "{error}");
-}
+use crate::{assert_fails, fit_at};
 
 #[test]
 fn empty_samples() {

@@ -5,18 +5,21 @@ mod support;
 
 mod awkward_data;
 mod bad_input;
+mod bounds;
+mod chains;
 mod contract;
 mod execution;
 mod kernels;
 mod likelihood;
 mod parametric;
 mod plug_in;
+mod queries;
 mod samples;
 mod selectors;
 mod stored;
 mod views;
 
-use kernfold::{Exec, Fit, Kde, Method, Note, NoteKind, Sample, View, Window};
+use kernfold::{ErrorKind, Exec, Fit, Kde, Method, Note, NoteKind, Sample, View, Window};
 
 fn fit_at<'a>(sample: impl Into<Sample<'a>>, h: f64) -> Fit {
     Kde::new().bandwidth(h).fit(sample).unwrap()
@@ -33,4 +36,11 @@ fn default_view(fit: &Fit) -> View {
 /// The value of the note of this kind, if there is one.
 fn noted(notes: &[Note], kind: NoteKind) -> Option<f64> {
     notes.iter().find(|note| note.kind == kind).map(|note| note.value)
+}
+
+#[track_caller]
+fn assert_fails<T>(result: kernfold::Result<T>, kind: ErrorKind, words: &str, row: Option<usize>) {
+    let error = result.err().expect("the call should fail");
+    assert_eq!((error.kind, error.row), (kind, row), "{error}");
+    assert!(error.message.contains(words), "{error}");
 }

@@ -8,7 +8,7 @@ use kernfold::Family::{self, *};
 use kernfold::{DistFit, Distribution, ErrorKind, Exec, Result, Sample, fit_dist};
 use rand::RngExt;
 
-use crate::bad_input::assert_fails;
+use crate::assert_fails;
 use crate::support::assert_close;
 use crate::support::data::{self, map};
 

@@ -154,3 +154,49 @@ pub fn metropolis(
     };
     (0..n).map(next).collect()
 }
+
+/// A stationary AR(1) chain whose draws are standard normal.
+pub fn autoregressive(n: usize, correlation: f64, rng: &mut Rng) -> Vec<f64> {
+    let mut state = normal(rng);
+    let next = |_| {
+        state = correlation * state + (1.0 - correlation * correlation).sqrt() * normal(rng);
+        state
+    };
+    (0..n).map(next).collect()
+}
+
+/// Densities that jump at a bound.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Bounded {
+    Exponential,
+    HalfNormal,
+    /// Beta(1, 3).
+    Beta,
+}
+
+impl Bounded {
+    pub const ALL: [Self; 3] = [Self::Exponential, Self::HalfNormal, Self::Beta];
+
+    /// The lower bound is 0.
+    pub fn upper(self) -> f64 {
+        if self == Self::Beta { 1.0 } else { f64::INFINITY }
+    }
+
+    pub fn pdf(self, x: f64) -> f64 {
+        match self {
+            _ if x < 0.0 || x > self.upper() => 0.0,
+            Self::Exponential => (-x).exp(),
+            Self::HalfNormal => (2.0 / PI).sqrt() * (-x * x / 2.0).exp(),
+            Self::Beta => 3.0 * (1.0 - x).powi(2),
+        }
+    }
+
+    pub fn draw(self, n: usize, rng: &mut Rng) -> Vec<f64> {
+        let one = |_| match self {
+            Self::Exponential => -(1.0 - rng.random::<f64>()).ln(),
+            Self::HalfNormal => normal(rng).abs(),
+            Self::Beta => 1.0 - rng.random::<f64>().cbrt(),
+        };
+        (0..n).map(one).collect()
+    }
+}

@@ -2,7 +2,7 @@
 
 use std::f64::consts::{PI, TAU};
 
-use kernfold::Kernel;
+use kernfold::{Boundary, Kernel, Support};
 
 /// The kernel at unit variance.
 pub fn kernel(kernel: Kernel, u: f64) -> f64 {
@@ -152,4 +152,44 @@ pub fn area(x: &[f64], y: &[f64]) -> f64 {
 pub fn count_modes(y: &[f64], share: f64) -> usize {
     let peak = y.iter().copied().fold(0.0, f64::max);
     y.windows(3).filter(|y| y[1] > y[0] && y[1] >= y[2] && y[1] > share * peak).count()
+}
+
+/// ∫f by 400 panels of [`gauss`].
+pub fn integral(from: f64, to: f64, f: impl Fn(f64) -> f64) -> f64 {
+    let at = |k: i32| from + (to - from) * f64::from(k) / 400.0;
+    (0..400).map(|k| gauss(at(k), at(k + 1), &f)).sum()
+}
+
+/// What a unit of mass at each position adds at `x` to a bounded estimate, before that is made
+/// positive and rescaled.
+pub fn bounded_kernel(k: Kernel, h: f64, support: Support, x: f64) -> impl Fn(f64) -> f64 {
+    let Support { lower, upper, boundary } = support;
+    let reach = k.half_width().min(9.0);
+    let (from, to) = (((x - upper) / h).max(-reach), ((x - lower) / h).min(reach));
+    let panels = |from: f64, to: f64, f: &dyn Fn(f64) -> f64| -> f64 {
+        let at = |k: i32| from + (to - from) * f64::from(k) / 16.0;
+        (0..16).map(|k| gauss(at(k), at(k + 1), f)).sum()
+    };
+    let [a0, a1, a2] = [0, 1, 2].map(|power| {
+        let term = |u: f64| u.powi(power) * kernel(k, u);
+        panels(from, 0.0, &term) + panels(0.0, to, &term)
+    });
+    move |position| {
+        let at = |position: f64| kernel(k, (x - position) / h) / h;
+        let laps = (reach * h / (upper - lower)).ceil() as i32;
+        let repeated = |position: f64, period: f64| -> f64 {
+            (-laps..=laps).map(|lap| at(position + f64::from(lap) * period)).sum()
+        };
+        match boundary {
+            Boundary::Linear => (a2 - a1 * (x - position) / h) * at(position) / (a0 * a2 - a1 * a1),
+            Boundary::Periodic => repeated(position, upper - lower),
+            Boundary::Reflect if (upper - lower).is_finite() => {
+                let period = 2.0 * (upper - lower);
+                repeated(position, period) + repeated(2.0 * lower - position, period)
+            }
+            Boundary::Reflect => {
+                at(position) + at(2.0 * lower - position) + at(2.0 * upper - position)
+            }
+        }
+    }
 }

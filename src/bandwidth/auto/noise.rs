@@ -5,15 +5,16 @@ use std::f64::consts::{LN_2, PI, TAU};
 
 use rustfft::num_complex::Complex64;
 
+use super::signal::Signal;
 use crate::error::{Brief, Note, NoteKind};
-use crate::spectrum::PowerSpectrum;
+use crate::spectrum::Layout;
 use crate::summary::{Pattern, Summary, Ties};
 
 /// A floor this many times that of independent data is taken as proof of repeats.
-pub(super) const CLEARLY_RAISED: f64 = 1.3;
+pub(crate) const CLEARLY_RAISED: f64 = 1.3;
 
 /// The part of a sample's spectrum that says nothing about its density.
-pub(super) struct Noise {
+pub(crate) struct Noise {
     /// The level of P where there is no signal: 1/n for independent observations.
     pub floor: f64,
     /// Frequencies above π/step are echoes of lower ones. 0 for continuous data.
@@ -27,7 +28,10 @@ impl Noise {
     pub fn of(summary: &Summary) -> Self {
         let independent =
             Self { floor: summary.self_pairs, step: 0.0, least_bandwidth: 0.0, notes: vec![] };
-        let Some(ties) = summary.ties() else {
+        // The blocks of a chain show its repeats, but not its rounding.
+        let is_relevant =
+            |ties: &Ties| summary.blocks.is_none() || ties.pattern == Pattern::Rounded;
+        let Some(ties) = summary.ties().filter(is_relevant) else {
             return independent;
         };
         let floor =
@@ -53,6 +57,11 @@ impl Noise {
         noise
     }
 
+    /// π/step, in the signal's steps of frequency.
+    pub(super) fn first_echo(&self, signal: &Signal) -> f64 {
+        PI * signal.node_width / (self.step * signal.step)
+    }
+
     fn allow_for_heaping(&mut self, summary: &Summary, ties: &Ties) {
         let Some((multiple, power)) = heaping(summary, ties.step) else {
             return;
@@ -71,7 +80,8 @@ impl Noise {
 
 /// The level of P over the upper half of the band below π/step.
 fn measured_floor(summary: &Summary, step: f64) -> f64 {
-    let mut power = PowerSpectrum::new(&summary.atoms, step / 2.0, 1 << 14).power;
+    let mut power =
+        Layout::open(&summary.atoms, None, step / 2.0, 1 << 14).transform(&summary.atoms).power();
     let half = power.len() / 2;
     let upper = &mut power[half..];
     // Noise power is exponentially distributed, so its median is ln 2 times its mean.

@@ -59,6 +59,11 @@ impl Patches {
         }
     }
 
+    /// For the Gaussian, u K(u) is −K′(u). `None` where no patch is.
+    pub fn first_moment(&self, h: f64, x: f64) -> Option<f64> {
+        self.covering(x).map(|patch| -patch.slope(x) / h)
+    }
+
     /// A patch's error is small next to the value itself only where near atoms make that value.
     /// There h² f″/f, which is their mean squared distance less 1, is small too.
     pub fn log_density(&self, atoms: &[Atom], h: f64, x: f64) -> f64 {

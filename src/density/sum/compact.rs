@@ -8,7 +8,8 @@ use std::ops::Range;
 use crate::grid::{Atom, within};
 use crate::kernel::Profile;
 
-type Terms = [f64; 5];
+/// Enough for a quartic times its argument.
+type Terms = [f64; 6];
 
 #[derive(Clone, Debug)]
 pub(super) struct RunningSums {
@@ -40,28 +41,35 @@ impl RunningSums {
     }
 
     pub fn density(&self, atoms: &[Atom], h: f64, x: f64) -> f64 {
-        let window = within(atoms, x, h, self.half_width);
-        let scale = 1.0 / (self.half_width * h);
-        let side = |range, sign| self.sum(atoms, range, |origin| (x - origin) * scale, sign);
-        let sum = match self.profile {
-            Profile::Polynomial([_, odd, ..]) if odd != 0.0 => {
-                let middle =
-                    window.start + atoms[window.clone()].partition_point(|a| a.position < x);
-                side(window.start..middle, 1.0) + side(middle..window.end, -1.0)
-            }
-            _ => side(window, 1.0),
-        };
-        sum.max(0.0) * scale
+        self.window_sum(atoms, h, x, false).max(0.0)
     }
 
-    /// Sums over atoms for which x − X has the given sign, or any sign if the profile is smooth.
-    fn sum(
-        &self,
-        atoms: &[Atom],
-        mut range: Range<usize>,
-        offset: impl Fn(f64) -> f64,
-        sign: f64,
-    ) -> f64 {
+    /// The sum with each term times its u = (x − position)/h.
+    pub fn first_moment(&self, atoms: &[Atom], h: f64, x: f64) -> f64 {
+        self.window_sum(atoms, h, x, true) * self.half_width
+    }
+
+    fn window_sum(&self, atoms: &[Atom], h: f64, x: f64, times_offset: bool) -> f64 {
+        let window = within(atoms, x, h, self.half_width);
+        let scale = 1.0 / (self.half_width * h);
+        let side = |range, sign| {
+            self.sum(range, |first| {
+                point_terms(self.profile, (x - atoms[first].position) * scale, sign, times_offset)
+            })
+        };
+        scale
+            * match self.profile {
+                Profile::Polynomial([_, odd, ..]) if odd != 0.0 => {
+                    let middle =
+                        window.start + atoms[window.clone()].partition_point(|a| a.position < x);
+                    side(window.start..middle, 1.0) + side(middle..window.end, -1.0)
+                }
+                _ => side(window, 1.0),
+            }
+    }
+
+    /// Σ a · b over a range of atoms, given a for the first atom of each block.
+    fn sum(&self, mut range: Range<usize>, factors: impl Fn(usize) -> Terms) -> f64 {
         let mut total = 0.0;
         let mut next_block = self.blocks.partition_point(|&first| first <= range.start);
         while !range.is_empty() {
@@ -69,8 +77,9 @@ impl RunningSums {
                 (self.blocks[next_block - 1], self.blocks[next_block].min(range.end));
             let before =
                 if range.start > first { self.sums[range.start - 1] } else { Terms::default() };
-            let factors = point_terms(self.profile, offset(atoms[first].position), sign);
-            total += (0..5).map(|k| factors[k] * (self.sums[end - 1][k] - before[k])).sum::<f64>();
+            let sums =
+                self.sums[end - 1].iter().zip(before).map(|(through, before)| through - before);
+            total += sums.zip(factors(first)).map(|(b, a)| a * b).sum::<f64>();
             (range.start, next_block) = (end, next_block + 1);
         }
         total
@@ -80,22 +89,24 @@ impl RunningSums {
 /// b(t), for an atom t half-widths from its block's origin.
 fn atom_terms(profile: Profile, t: f64) -> Terms {
     match profile {
-        Profile::Polynomial(_) => [1.0, -t, t * t, -t * t * t, t * t * t * t],
+        Profile::Polynomial(_) => [0, 1, 2, 3, 4, 5].map(|power| (-t).powi(power)),
         Profile::Wave { frequency, .. } => {
             let (sin, cos) = (frequency * t).sin_cos();
-            [1.0, cos, sin, 0.0, 0.0]
+            [1.0, cos, sin, -t, -t * cos, -t * sin]
         }
     }
 }
 
-/// a(s), such that the profile at s − t is a(s) · b(t).
-fn point_terms(profile: Profile, s: f64, sign: f64) -> Terms {
+/// a(s), such that a(s) · b(t) is the profile at s − t, or s − t times that. `sign` is that of
+/// s − t, and matters only to a profile with a corner at its centre.
+fn point_terms(profile: Profile, s: f64, sign: f64, times_offset: bool) -> Terms {
     match profile {
         // The Taylor coefficients at s, by repeated synthetic division.
         Profile::Polynomial([c0, c1, c2, c3, c4]) => {
-            let mut terms = [c0, sign * c1, c2, sign * c3, c4];
-            for done in 0..4 {
-                for k in (done..4).rev() {
+            let mut terms = [c0, sign * c1, c2, sign * c3, c4, 0.0];
+            terms.rotate_right(times_offset.into());
+            for done in 0..5 {
+                for k in (done..5).rev() {
                     terms[k] += s * terms[k + 1];
                 }
             }
@@ -103,7 +114,8 @@ fn point_terms(profile: Profile, s: f64, sign: f64) -> Terms {
         }
         Profile::Wave { level, amplitude, frequency } => {
             let (sin, cos) = (frequency * s).sin_cos();
-            [level, amplitude * cos, amplitude * sin, 0.0, 0.0]
+            let (a, b, c) = (level, amplitude * cos, amplitude * sin);
+            if times_offset { [s * a, s * b, s * c, a, b, c] } else { [a, b, c, 0.0, 0.0, 0.0] }
         }
     }
 }

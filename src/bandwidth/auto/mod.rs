@@ -1,0 +1,144 @@
+//! The default: stabilised cross-validation (after Chiu 1991).
+//!
+//! Cross-validation is noisy because of frequencies that hold no signal. Given the sample's power
+//! P and its noise V, step 1 finds the cut-off Λ above which there is none, and step 2 the h that
+//! minimises ∫₀^Λ (1 − G)² (P − V) + ∫₀^∞ G² V.
+
+mod cutoff;
+pub(super) mod noise;
+mod signal;
+
+use std::f64::consts::{FRAC_PI_2, PI};
+
+use cutoff::Kept;
+use noise::Noise;
+use signal::{Basis, Signal};
+
+use super::{Selection, Trial, rules, search};
+use crate::error::Result;
+use crate::exec::Exec;
+use crate::grid::power_of_two_below;
+use crate::kernel::Kernel;
+use crate::summary::{Spread, Summary};
+
+/// The band searched for the cut-off must be at least this many times the cut-off.
+const HEADROOM: f64 = 4.0;
+
+/// The ratio of neighbouring trial bandwidths.
+const STEP: f64 = 1.15;
+
+/// The first trials, in steps from 1/Λ, which is near the best bandwidth.
+const FIRST_TRIALS: std::ops::RangeInclusive<i32> = -13..=7;
+
+pub(super) fn select(summary: &Summary, kernel: Kernel, exec: Exec) -> Result<Selection> {
+    let (rest, notes) = summary.without_point_masses().unzip();
+    let summary = rest.as_ref().unwrap_or(summary);
+    let (noise, spread) = (Noise::of(summary), Spread::of(summary));
+    let (signal, kept) = find_signal(summary, spread.robust(), &noise, exec)?;
+    let criterion = Criterion::new(&signal, &kept, summary, &noise, kernel);
+
+    let widest = rules::widest_useful(summary, &spread);
+    let trial = |bandwidth: f64| Trial { bandwidth, score: criterion.at(bandwidth) };
+    let centre = (signal.node_width / (kept.cutoff * signal.step)).min(widest);
+    let first = FIRST_TRIALS.map(|k| centre * STEP.powi(k)).filter(|&h| h < widest);
+    let mut curve: Vec<Trial> = first.map(trial).collect();
+    while curve[0].score < curve[1].score {
+        curve.insert(0, trial(curve[0].bandwidth / STEP));
+    }
+    while let [.., before, last] = curve[..]
+        && last.score < before.score
+        && last.bandwidth < widest
+    {
+        curve.push(trial(widest.min(last.bandwidth * STEP)));
+    }
+    let lowest = curve.iter().min_by(|a, b| a.score.total_cmp(&b.score)).unwrap_or(&curve[0]);
+    let refined = search::refine(*lowest, STEP, |h| criterion.at(h));
+    let best = if refined.bandwidth <= widest { refined } else { trial(widest) };
+
+    let notes = notes.into_iter().flatten().chain(noise.notes).collect();
+    let bandwidth = best.bandwidth.max(noise.least_bandwidth);
+    Ok(Selection { bandwidth, method: None, curve, minima: vec![best], notes })
+}
+
+/// A spectrum wide enough to hold all of the signal, and the part of it that does.
+fn find_signal(
+    summary: &Summary,
+    scale: f64,
+    noise: &Noise,
+    mut exec: Exec,
+) -> Result<(Signal, Kept)> {
+    /// The first band reaches 3√n over the scale, as far as a sample shows a comb, but only to this.
+    const WIDEST_FIRST_BAND: f64 = 200.0;
+    /// Tails beyond this many scales wind around the circle.
+    const CIRCLE_IN_SCALES: f64 = 64.0;
+    let (basis, band) =
+        (Basis::of(summary, scale), (3.0 / noise.floor.sqrt()).min(WIDEST_FIRST_BAND));
+    // Nodes this far apart give a band that ends past π/step, or as near as the cells allow.
+    let finest = (noise.step / 4.0).max(summary.coarsest_cell()).max(1e-300);
+    let mut node_width = power_of_two_below(FRAC_PI_2 * scale / band).max(finest);
+    loop {
+        let most_nodes = ((CIRCLE_IN_SCALES * scale / node_width) as usize).clamp(1 << 12, 1 << 17);
+        let signal = Signal::new(summary, basis, noise.floor, node_width, most_nodes);
+        // A short circle may have finer nodes than were asked for, and than the cells justify.
+        let last = (signal.power.len() - 3) as f64 * (signal.node_width / finest).min(1.0);
+        let echoes = noise.first_echo(&signal);
+        let kept = cutoff::keep(&signal, last.min(echoes), summary.support.is_linear());
+        if HEADROOM * kept.cutoff <= last || echoes <= last || node_width <= finest {
+            return Ok((signal, kept));
+        }
+        node_width = (node_width / HEADROOM).max(finest);
+        exec.step(0.3).report(1.0)?;
+    }
+}
+
+/// Step 2: an estimate of the mean integrated squared error.
+struct Criterion {
+    kernel: Kernel,
+    /// The level that V settles to.
+    floor: f64,
+    node_width: f64,
+    step: f64,
+    /// For each frequency, the weights of (1 − G)² and of G².
+    terms: Vec<(f64, f64)>,
+    /// See [`Kept::at_zero`].
+    at_zero: f64,
+}
+
+impl Criterion {
+    fn new(signal: &Signal, kept: &Kept, summary: &Summary, noise: &Noise, kernel: Kernel) -> Self {
+        // ∫ G² V is floor × ∫ G² + ∫ G² (V − floor). For independent draws the last has only 1/n
+        // of the first above the cut-off, so large samples need not sum it there.
+        let is_settled = summary.blocks.is_none() && noise.floor < 1e-4;
+        let end =
+            (if is_settled { 1.0 } else { HEADROOM } * kept.cutoff).min(noise.first_echo(signal));
+        let variances = &signal.noise[..signal.noise.len().min(end as usize + 3)];
+        let floor = match (&summary.blocks, &variances[variances.len() / 2..]) {
+            (None, _) => noise.floor,
+            (Some(_), upper) => {
+                (upper.iter().sum::<f64>() / upper.len() as f64).max(summary.self_pairs)
+            }
+        };
+        let kept_signal = kept.signal.iter().copied().chain(std::iter::repeat(0.0));
+        let mut terms: Vec<_> = kept_signal.zip(variances.iter().map(|v| v - floor)).collect();
+        terms[0].1 /= 2.0;
+        Self {
+            kernel,
+            floor,
+            node_width: signal.node_width,
+            step: signal.step,
+            terms,
+            at_zero: kept.at_zero,
+        }
+    }
+
+    fn at(&self, h: f64) -> f64 {
+        let step = self.step * (h / self.node_width);
+        // Near frequency 0, 1 − G is (k × step)²/2.
+        let (mut terms, mut sum) = (self.terms.iter(), self.at_zero * step.powi(4) / 4.0);
+        self.kernel.zip_transform(step, &mut terms, |term, g| {
+            sum += term.0 * (1.0 - g) * (1.0 - g) + term.1 * g * g;
+        });
+        sum += terms.map(|term| term.0).sum::<f64>();
+        sum * self.step / (PI * self.node_width) + self.floor * self.kernel.roughness() / h
+    }
+}

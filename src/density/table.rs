@@ -1,0 +1,144 @@
+//! Any estimate as a distribution: a row of panels, with a quadratic density on each.
+//!
+//! The quadratics are never negative, so the distribution function never falls, and quantiles
+//! are its exact inverse.
+
+use super::{BoundedSum, Model, accuracy};
+use crate::quadrature::{self, GAUSS};
+
+#[derive(Clone, Copy, Debug)]
+struct Panel {
+    from: f64,
+    to: f64,
+    /// The probability below the panel, and below its end.
+    below: f64,
+    through: f64,
+    /// The first two of the density's Bernstein coefficients on [0, 1], scaled so that all three
+    /// sum to 1.
+    shape: [f64; 2],
+}
+
+impl Panel {
+    /// The share of the panel's mass in the first `t` of its width.
+    fn share(&self, t: f64) -> f64 {
+        let ([first, second], s) = (self.shape, 1.0 - t);
+        t * (3.0 * s * (s * first + t * (first + second)) + t * t)
+    }
+
+    /// The slope of [`share`](Self::share).
+    fn density(&self, t: f64) -> f64 {
+        let ([first, second], s) = (self.shape, 1.0 - t);
+        3.0 * (s * s * first + 2.0 * s * t * second + t * t * (1.0 - first - second))
+    }
+
+    /// The inverse of [`share`](Self::share), by Newton's method inside a shrinking bracket.
+    fn position_of(&self, share: f64) -> f64 {
+        let (mut low, mut high, mut t) = (0.0, 1.0, share);
+        for _ in 0..f64::MANTISSA_DIGITS {
+            let miss = self.share(t) - share;
+            if miss.abs() <= 4.0 * f64::EPSILON * share {
+                break;
+            }
+            *(if miss < 0.0 { &mut low } else { &mut high }) = t;
+            let next = t - miss / self.density(t);
+            t = if next > low && next < high { next } else { low.midpoint(high) };
+        }
+        t
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Table {
+    /// In order, each with some mass.
+    panels: Vec<Panel>,
+    /// Points that show every feature, with the density at each. Gaps are edged with zeros.
+    pub nodes: Vec<(f64, f64)>,
+}
+
+impl Table {
+    pub(super) fn new(model: &Model, estimate: &BoundedSum) -> Self {
+        let (width, corners) = (accuracy::panel_width(model.tol, model.kernel), estimate.corners());
+        let mut table = Self { panels: Vec::new(), nodes: Vec::new() };
+        for stretch in estimate.stretches(model.kernel.practical_reach()) {
+            let (from, to) = (stretch.from, stretch.to);
+            table.nodes.extend((from > model.support.lower).then_some((from.next_down(), 0.0)));
+            table.nodes.push((from, estimate.pdf(from)));
+            if stretch.admits(width / 1024.0) {
+                let knots = quadrature::knots(from, to, width * stretch.bandwidth, &corners);
+                knots.windows(2).for_each(|ends| table.add(ends[0], ends[1], estimate));
+            } else {
+                // Floating point cannot show the shape of mass this far out, only its place.
+                let atoms = &model.atoms[model.atoms.partition_point(|a| a.position < from)..];
+                for atom in atoms.iter().take_while(|atom| atom.position <= to) {
+                    table.nodes.push((atom.position, estimate.pdf(atom.position)));
+                    table.push(atom.position, atom.position, atom.mass, [1.0 / 3.0; 2]);
+                }
+            }
+            table.nodes.push((to, estimate.pdf(to)));
+            table.nodes.extend((to < model.support.upper).then_some((to.next_up(), 0.0)));
+        }
+        let total = table.total();
+        for panel in &mut table.panels {
+            (panel.below, panel.through) = (panel.below / total, panel.through / total);
+        }
+        table
+    }
+
+    fn total(&self) -> f64 {
+        self.panels.last().map_or(0.0, |last| last.through)
+    }
+
+    fn push(&mut self, from: f64, to: f64, mass: f64, shape: [f64; 2]) {
+        if mass > 0.0 {
+            let below = self.total();
+            self.panels.push(Panel { from, to, below, through: below + mass, shape });
+        }
+    }
+
+    fn add(&mut self, from: f64, to: f64, estimate: &BoundedSum) {
+        let nodes = GAUSS.map(|(t, _)| from + t * (to - from)).map(|x| (x, estimate.pdf(x)));
+        self.nodes.extend(nodes);
+        let [left, middle, right] = nodes.map(|(_, density)| density * (to - from));
+        let mass = GAUSS[0].1 * (left + right) + GAUSS[1].1 * middle;
+        // The parabola through the three values, at the ends and by its middle control point.
+        let stretch = 0.5 / (GAUSS[2].0 - 0.5);
+        let rise = (right - left) / 2.0 * stretch;
+        let bow = (left.midpoint(right) - middle) * stretch * stretch;
+        let controls = [middle + bow - rise, middle - bow, middle + bow + rise].map(|c| c.max(0.0));
+        let sum: f64 = controls.iter().sum();
+        self.push(from, to, mass, [controls[0] / sum, controls[1] / sum]);
+    }
+
+    pub fn cdf(&self, x: f64) -> f64 {
+        match self.panels.get(self.panels.partition_point(|panel| panel.to <= x)) {
+            None => 1.0,
+            Some(panel) if x <= panel.from => panel.below,
+            Some(panel) => {
+                let share = panel.share((x - panel.from) / (panel.to - panel.from));
+                (panel.below + share * (panel.through - panel.below)).min(panel.through)
+            }
+        }
+    }
+
+    /// The least x at which the distribution function reaches `probability`.
+    pub fn quantile(&self, probability: f64) -> f64 {
+        let index = self.panels.partition_point(|panel| panel.through < probability);
+        let panel = &self.panels[index.min(self.panels.len() - 1)];
+        let share = (probability - panel.below) / (panel.through - panel.below);
+        (panel.from + panel.position_of(share) * (panel.to - panel.from)).min(panel.to)
+    }
+
+    /// The first and last points with any mass.
+    pub fn range(&self) -> (f64, f64) {
+        (self.panels[0].from, self.panels[self.panels.len() - 1].to)
+    }
+
+    /// The mean of `f` under the distribution.
+    pub fn expectation(&self, f: impl Fn(f64) -> f64) -> f64 {
+        let over = |panel: &Panel| {
+            let at = |t: f64| panel.density(t) * f(panel.from + t * (panel.to - panel.from));
+            (panel.through - panel.below) * GAUSS.iter().map(|&(t, w)| w * at(t)).sum::<f64>()
+        };
+        self.panels.iter().map(over).sum()
+    }
+}

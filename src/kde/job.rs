@@ -1,0 +1,126 @@
+//! One call: which passes over the data it takes, and how fine they must be.
+
+use super::{Kde, check_bandwidth, check_tol};
+use crate::bandwidth::{self, Bandwidth, Method, Selection};
+use crate::density::{DEFAULT_TOL, widest_cell};
+use crate::error::{Brief, Result, ensure};
+use crate::exec::Exec;
+use crate::grid::Atom;
+use crate::sample::{Chains, Rows, Sample};
+use crate::summary::{Blocks, Resolution, Summary};
+use crate::support::Support;
+
+/// The blocks of a chain only show a variance, so their cells may be this share of the bandwidth.
+const WIDEST_BLOCK_CELL: f64 = 1.0 / 3.0;
+
+/// Checked options, checked rows, and the progress that is left to report.
+pub(super) struct Job<'a, 's> {
+    options: &'a Kde<'a>,
+    rows: Rows<'s>,
+    chains: Option<Chains>,
+    pub exec: Exec<'a>,
+}
+
+impl<'a, 's> Job<'a, 's> {
+    pub fn start(options: &'a Kde<'a>, sample: &Sample<'s>) -> Result<Self> {
+        let Kde { adjust, support, tol, exec, .. } = *options;
+        check_tol(tol)?;
+        support.check()?;
+        ensure!(
+            adjust > 0.0 && adjust.is_finite(),
+            BadBandwidth,
+            "adjust must be positive and finite, not {}",
+            Brief(adjust)
+        );
+        let rows = sample.rows(support, &exec)?;
+        Ok(Self { options, chains: sample.checked_chains(&rows)?, rows, exec })
+    }
+
+    fn summarise(&mut self, resolution: Resolution) -> Result<Summary> {
+        let mut summary = Summary::new(&self.rows, resolution, self.exec.step(0.6))?;
+        if let Some(chains) = &self.chains {
+            let coarsening = match self.options.bandwidth {
+                Bandwidth::Select(method) if method.leaves_out_blocks() => 1.0,
+                _ if self.options.support.is_linear() => 32.0,
+                _ => 8.0,
+            };
+            let exec = self.exec.step(0.6);
+            summary.blocks = Some(Blocks::new(&summary, &self.rows, chains, coarsening, &exec)?);
+        }
+        Ok(summary)
+    }
+
+    fn widest_cell(&self, h: f64, atoms: &[Atom]) -> f64 {
+        widest_cell(self.options.kernel, h, &self.options.support, self.options.tol, atoms)
+    }
+
+    /// A summary that will do for this bandwidth if the data are smooth.
+    pub fn summarise_for(&mut self, h: f64) -> Result<Summary> {
+        self.summarise(Resolution::Width(self.widest_cell(h, &[])))
+    }
+
+    /// Goes back to the data if the cells are too wide for the tolerance at this bandwidth.
+    pub fn fine_enough_for(&mut self, h: f64, mut summary: Summary) -> Result<Summary> {
+        while summary.cell_width > 0.0 {
+            let widest = self.widest_cell(h, &summary.atoms);
+            if summary.cell_width <= widest {
+                break;
+            }
+            // Narrower cells are lighter too, which the width for smooth data allows for.
+            let for_smooth = self.widest_cell(h, &[]);
+            let is_hopeful = widest == 0.0 && for_smooth < summary.cell_width;
+            summary =
+                self.summarise(Resolution::Width(if is_hopeful { for_smooth } else { widest }))?;
+        }
+        Ok(summary)
+    }
+
+    /// The adjusted bandwidth, and the summary that was made on the way.
+    pub fn choose(&mut self) -> Result<(Summary, Selection)> {
+        let Kde { bandwidth, adjust, support, .. } = *self.options;
+        let (summary, mut selection) = match bandwidth {
+            Bandwidth::Fixed(bandwidth) => {
+                check_bandwidth(bandwidth, &Support::default())?;
+                check_bandwidth(adjust * bandwidth, &support)?;
+                (
+                    self.summarise_for(adjust * bandwidth)?,
+                    Selection { bandwidth, ..Selection::default() },
+                )
+            }
+            Bandwidth::Select(method) => self.search(method)?,
+        };
+        selection.bandwidth *= adjust;
+        check_bandwidth(selection.bandwidth, &support)?;
+        selection.notes.splice(..0, summary.notes());
+        Ok((summary, selection))
+    }
+
+    /// Selects on finer and finer cells, until they are fine enough for the answer.
+    ///
+    /// The cells depend on neither `tol` nor `adjust`, so the answer does not.
+    fn search(&mut self, method: Method) -> Result<(Summary, Selection)> {
+        /// Keeps a first guess that is a little high from costing a second pass.
+        const MARGIN: f64 = 0.8;
+        /// Finer cells than this are left to a pass that knows the bandwidth.
+        const FINEST_SHARE: f64 = 1.0 / 128.0;
+        let Kde { kernel, support, .. } = *self.options;
+        let roomy = Support {
+            upper: if support.is_bounded() { f64::MAX } else { support.upper },
+            ..support
+        };
+        let share = MARGIN * widest_cell(kernel, 1.0, &roomy, DEFAULT_TOL, &[]).max(FINEST_SHARE);
+        let mut resolution = Resolution::Relative(share);
+        loop {
+            let summary = self.summarise(resolution)?;
+            let selection =
+                bandwidth::select(method, kernel, &summary, &self.rows, self.exec.step(0.5))?;
+            let h = selection.bandwidth;
+            if summary.cell_width <= bandwidth::WIDEST_CELL * h
+                && summary.coarsest_cell() <= WIDEST_BLOCK_CELL * h
+            {
+                return Ok((summary, selection));
+            }
+            resolution = Resolution::Width(share * h);
+        }
+    }
+}

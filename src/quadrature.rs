@@ -1,0 +1,44 @@
+//! Integrating an estimate, panel by panel.
+
+/// The three-point Gauss–Legendre rule on [0, 1]: nodes and weights. It never looks at a panel's
+/// ends, where a kernel's jump may be.
+pub(crate) const GAUSS: [(f64, f64); 3] = [
+    (0.112_701_665_379_258_3, 5.0 / 18.0),
+    (0.5, 8.0 / 18.0),
+    (0.887_298_334_620_741_7, 5.0 / 18.0),
+];
+
+/// `count` points from `from` to exactly `to`; a single one is `from`.
+pub(crate) fn even(from: f64, to: f64, count: usize) -> impl Iterator<Item = f64> {
+    let last = count as i64 - 1;
+    let step = (to - from) / last.max(1) as f64;
+    (0..last).map(move |k| from + k as f64 * step).chain([if last == 0 { from } else { to }])
+}
+
+/// The ends of panels at most `widest` wide, cut again at the sorted `corners` among them.
+pub(crate) fn knots(from: f64, to: f64, widest: f64, corners: &[f64]) -> Vec<f64> {
+    let mut knots: Vec<f64> = even(from, to, ((to - from) / widest).ceil() as usize + 1).collect();
+    let corners = &corners[corners.partition_point(|&corner| corner <= from)..];
+    knots.extend(corners.iter().take_while(|&&corner| corner < to));
+    knots.sort_by(f64::total_cmp);
+    knots.dedup();
+    knots
+}
+
+/// ∫f over the panels between `knots`.
+pub(crate) fn integrate(knots: &[f64], f: impl Fn(f64) -> f64) -> f64 {
+    let panel = |ends: &[f64]| {
+        let width = ends[1] - ends[0];
+        GAUSS.iter().map(|(node, weight)| weight * width * f(ends[0] + node * width)).sum::<f64>()
+    };
+    knots.windows(2).map(panel).sum()
+}
+
+/// The last point from `inside` towards `outside` at which `holds`, by bisection.
+pub(crate) fn edge(mut inside: f64, mut outside: f64, holds: impl Fn(f64) -> bool) -> f64 {
+    for _ in 0..f64::MANTISSA_DIGITS {
+        let middle = inside.midpoint(outside);
+        *(if holds(middle) { &mut inside } else { &mut outside }) = middle;
+    }
+    inside
+}

@@ -1,0 +1,57 @@
+//! Probabilities, quantiles, moments and draws.
+
+use rand_xoshiro::Xoshiro256PlusPlus;
+use rand_xoshiro::rand_core::{Rng, SeedableRng};
+
+use super::check_probability;
+use crate::density::Density;
+use crate::error::Result;
+use crate::exec::Exec;
+use crate::kernel::Kernel;
+use crate::sample::ROWS_PER_JOB;
+
+impl Density {
+    /// The probability at or below `x`.
+    pub fn cdf(&self, x: f64) -> f64 {
+        if x.is_nan() { x } else { self.table().cdf(x) }
+    }
+
+    /// The inverse of [`cdf`](Self::cdf). At 0 and 1 it gives the ends of the support.
+    pub fn quantile(&self, probability: f64) -> Result<f64> {
+        check_probability(probability)?;
+        let ends = match self.kernel() {
+            Kernel::Gaussian => (self.support().lower, self.support().upper),
+            _ => self.table().range(),
+        };
+        Ok(match probability {
+            0.0 => ends.0,
+            1.0 => ends.1,
+            _ => self.table().quantile(probability),
+        })
+    }
+
+    /// The estimate's mean. For a periodic one it is the mean between the bounds.
+    pub fn mean(&self) -> f64 {
+        let median = self.table().quantile(0.5);
+        median + self.table().expectation(|x| x - median)
+    }
+
+    /// The estimate's variance, which exceeds the sample's by about h².
+    pub fn variance(&self) -> f64 {
+        let mean = self.mean();
+        self.table().expectation(|x| (x - mean).powi(2))
+    }
+
+    /// Fills `out` with independent draws. A seed gives the same draws in every language.
+    pub fn draw(&self, seed: u64, out: &mut [f64], exec: &Exec) -> Result<()> {
+        let (mut rng, table, total) =
+            (Xoshiro256PlusPlus::seed_from_u64(seed), self.table(), out.len());
+        // Midpoints of 2⁵² equal parts, so never 0 or 1.
+        let mut uniform = || ((rng.next_u64() >> 12) as f64 + 0.5) * f64::EPSILON;
+        for (job, out) in out.chunks_mut(ROWS_PER_JOB).enumerate() {
+            exec.report((job * ROWS_PER_JOB) as f64 / total as f64)?;
+            out.fill_with(|| table.quantile(uniform()));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,106 @@
+//! Highest-density regions (Hyndman 1996).
+
+use super::check_probability;
+use crate::density::Density;
+use crate::error::Result;
+use crate::kernel::Kernel;
+use crate::quadrature::edge;
+
+type Interval = (f64, f64);
+
+/// The shortest set that holds a given probability.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Region {
+    /// The probability that it holds.
+    pub probability: f64,
+    /// The density is at least this inside, and at most this outside.
+    pub level: f64,
+    /// Its pieces in order, each from its lower end to its upper.
+    pub intervals: Vec<(f64, f64)>,
+}
+
+impl Density {
+    /// The highest-density region that holds `probability`.
+    pub fn hdr(&self, probability: f64) -> Result<Region> {
+        check_probability(probability)?;
+        let region = |level, intervals| Ok(Region { probability, level, intervals });
+        let modes = self.modes();
+        if probability == 0.0 {
+            return region(modes[0].density, vec![(modes[0].x, modes[0].x)]);
+        }
+        if probability == 1.0 && self.kernel() == Kernel::Gaussian {
+            return region(0.0, vec![(self.support().lower, self.support().upper)]);
+        }
+        // With the modes among the nodes, no piece can hide between two of them.
+        let mut nodes = self.table().nodes.clone();
+        nodes.extend(modes.iter().map(|mode| (mode.x, mode.density)));
+        nodes.sort_by(|a, b| a.0.total_cmp(&b.0));
+        if probability == 1.0 {
+            return region(0.0, self.above(&nodes, 0.0));
+        }
+
+        let holds = |level| self.mass_of(&self.above(&nodes, level)) >= probability;
+        let level = edge(0.0, 2.0 * modes[0].density, holds);
+        let next_level = level + 4.0 * f64::EPSILON * modes[0].density;
+        let (wider, narrower) = (self.above(&nodes, level), self.above(&nodes, next_level));
+        region(level, self.trim_level_parts(wider, &narrower, probability))
+    }
+
+    fn mass_of(&self, intervals: &[Interval]) -> f64 {
+        intervals.iter().map(|&(from, to)| self.cdf(to) - self.cdf(from.next_down())).sum()
+    }
+
+    /// Where the density exceeds `level`.
+    fn above(&self, nodes: &[(f64, f64)], level: f64) -> Vec<Interval> {
+        let end = |inside: usize, outside: Option<&(f64, f64)>| {
+            let inside = nodes[inside].0;
+            outside.map_or(inside, |outside| edge(inside, outside.0, |x| self.pdf(x) > level))
+        };
+        let (mut intervals, mut first) = (Vec::new(), 0);
+        for run in nodes.chunk_by(|a, b| (a.1 > level) == (b.1 > level)) {
+            let after = first + run.len();
+            if run[0].1 > level {
+                intervals
+                    .push((end(first, nodes[..first].last()), end(after - 1, nodes.get(after))));
+            }
+            first = after;
+        }
+        intervals
+    }
+
+    /// Where the density is flat at the level, `wider` holds too much and `narrower` too little.
+    /// This drops the excess from the parts that only `wider` has.
+    fn trim_level_parts(
+        &self,
+        wider: Vec<Interval>,
+        narrower: &[Interval],
+        probability: f64,
+    ) -> Vec<Interval> {
+        const NEGLIGIBLE: f64 = 1e-9;
+        let mut excess = self.mass_of(&wider) - probability;
+        let mut kept = Vec::new();
+        for (mut from, to) in wider {
+            let cores =
+                narrower.iter().skip_while(|core| core.1 < from).take_while(|core| core.0 <= to);
+            let mut flat_from = from;
+            for &(core_from, core_to) in cores.chain(&[(to, to)]).collect::<Vec<_>>() {
+                let (below, through) = (self.cdf(flat_from), self.cdf(core_from));
+                if excess > NEGLIGIBLE && through - below > NEGLIGIBLE {
+                    let dropped = excess.min(through - below);
+                    kept.extend((from < flat_from).then_some((from, flat_from)));
+                    from = if dropped < excess {
+                        core_from
+                    } else {
+                        self.table().quantile(below + dropped)
+                    };
+                    excess -= dropped;
+                }
+                flat_from = core_to;
+            }
+            kept.extend(
+                (from < to || self.mass_of(&[(from, to)]) > NEGLIGIBLE).then_some((from, to)),
+            );
+        }
+        kept
+    }
+}

@@ -1,0 +1,102 @@
+//! Which rows belong to which Markov chain, and blocks of them that are nearly independent.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::{Column, Rows};
+use crate::error::{Error, ErrorKind, Result, ensure};
+
+/// Enough blocks to estimate a variance from, and few enough that each outlasts the chain's memory.
+const BLOCKS: usize = 32;
+
+/// How the caller says that rows are draws in sequence.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Labels<'a> {
+    OneChain,
+    ByRow(Column<'a>),
+}
+
+pub(crate) struct Chains {
+    /// The rows of each chain, as [`Chains::with_rows`] gives them.
+    pub ranges: Vec<Range<usize>>,
+    /// Values and weights chain by chain, if the caller's rows take turns between chains.
+    regrouped: Option<(Vec<f64>, Vec<f64>)>,
+}
+
+impl Chains {
+    pub fn new(labels: Labels, rows: &Rows) -> Result<Self> {
+        let members = members(labels, rows.len())?;
+        if let Some(stuck) = members.iter().find(|runs| !moves(runs, rows)) {
+            let message = "a chain never moved: all of its draws are equal; leave it out";
+            return Err(Error::new(ErrorKind::NoSpread, message).at_row(stuck[0].start));
+        }
+        if members.iter().all(|runs| runs.len() == 1) {
+            return Ok(Self { ranges: members.concat(), regrouped: None });
+        }
+        let (mut ranges, mut values, mut weights) = (Vec::new(), Vec::new(), Vec::new());
+        values.try_reserve(rows.len())?;
+        for runs in members {
+            let start = values.len();
+            for row in runs.into_iter().flatten() {
+                values.push(rows.values.get(row));
+                weights.extend(rows.weights.map(|_| rows.weight(row)));
+            }
+            ranges.push(start..values.len());
+        }
+        Ok(Self { ranges, regrouped: Some((values, weights)) })
+    }
+
+    /// Calls `read` with the rows in an order in which each chain is one range.
+    pub fn with_rows<T>(&self, rows: &Rows, read: impl FnOnce(&Rows) -> T) -> T {
+        match &self.regrouped {
+            Some((values, weights)) => read(&rows.like(values, weights)),
+            None => read(rows),
+        }
+    }
+
+    /// About [`BLOCKS`] ranges of like length. Long chains are cut, and short ones are joined.
+    pub fn blocks(&self) -> Vec<Range<usize>> {
+        let rows = self.ranges[self.ranges.len() - 1].end;
+        let target = rows.div_ceil(BLOCKS);
+        let mut blocks: Vec<Range<usize>> = Vec::new();
+        for chain in &self.ranges {
+            match blocks.last_mut() {
+                Some(last) if last.len() + chain.len() <= target => last.end = chain.end,
+                _ => {
+                    let parts = ((chain.len() + target / 2) / target).max(1);
+                    let cut = |part: usize| chain.start + chain.len() * part / parts;
+                    blocks.extend((0..parts).map(|part| cut(part)..cut(part + 1)));
+                }
+            }
+        }
+        blocks
+    }
+}
+
+/// The runs of rows that make up each chain, in order of first appearance.
+fn members(labels: Labels, rows: usize) -> Result<Vec<Vec<Range<usize>>>> {
+    let Labels::ByRow(labels) = labels else {
+        return Ok(vec![Vec::from_iter(Some(0..rows))]);
+    };
+    let given = labels.len();
+    ensure!(given == rows, LengthMismatch, "{given} chain labels for {rows} observations");
+    let (mut members, mut index_of, mut start) = (Vec::<Vec<_>>::new(), HashMap::new(), 0);
+    for end in labels.changes().chain([rows]) {
+        let label = labels.get(start);
+        if label.is_nan() {
+            return Err(Error::new(ErrorKind::NotFinite, "a chain label is missing").at_row(start));
+        }
+        let index = *index_of.entry((label + 0.0).to_bits()).or_insert(members.len());
+        members.resize_with(members.len().max(index + 1), Vec::new);
+        members[index].push(start..end);
+        start = end;
+    }
+    Ok(members)
+}
+
+/// False if the chain has draws that count, and they are all equal.
+fn moves(runs: &[Range<usize>], rows: &Rows) -> bool {
+    let present = runs.iter().cloned().flatten().filter(|&row| rows.weight(row) > 0.0);
+    let mut values = present.map(|row| rows.values.get(row)).filter(|value| value.is_finite());
+    values.next().is_none_or(|first| values.any(|value| value != first))
+}

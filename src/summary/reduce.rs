@@ -1,0 +1,75 @@
+//! From rows to atoms: cells where the data crowd, and exact values elsewhere.
+
+use super::exact;
+use super::pilot::Pilot;
+use crate::binning::linear::{self, Binned};
+use crate::error::Result;
+use crate::exec::Exec;
+use crate::grid::Atom;
+use crate::sample::Rows;
+
+/// Up to this many rows, sorting is as quick as binning.
+const MOST_SORTED: usize = 2048;
+
+/// How finely to summarise.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Resolution {
+    /// In cells this share of the bandwidth that such data are likely to get.
+    Relative(f64),
+    /// In cells at most this wide. 0 keeps every distinct value.
+    Width(f64),
+}
+
+/// Sorted atoms, with weights as given.
+pub(super) struct Reduced {
+    pub atoms: Vec<Atom>,
+    pub cell_width: f64,
+    /// The rows that are in the atoms, and those dropped for not being finite.
+    pub count: usize,
+    pub dropped: usize,
+}
+
+impl Reduced {
+    pub fn new(rows: &Rows, resolution: Resolution, mut exec: Exec) -> Result<Self> {
+        let pilot = (rows.len() > MOST_SORTED).then(|| Pilot::draw(rows)).flatten();
+        let lattice = pilot.and_then(|pilot| match resolution {
+            Resolution::Width(width) => pilot.lattice(width),
+            Resolution::Relative(share) => {
+                pilot.lattice(share * pilot.scale() * (rows.len() as f64).powf(-0.2))
+            }
+        });
+        let pass = exec.step(0.8);
+        let Binned { mut atoms, mut strays, count } = match lattice {
+            Some(lattice) => linear::bin(rows, lattice, &pass)?,
+            None => Binned { strays: exact::collect(rows, &pass)?, ..Binned::default() },
+        };
+        let (count, dropped) = (count + strays.values.len(), strays.rejects.dropped(rows)?);
+        let cell_width = lattice.map_or(0.0, |lattice| lattice.width);
+
+        // Many strays that are crowded again, as in a second cluster, get cells of their own.
+        while cell_width > 0.0 && strays.values.len() > 8 * MOST_SORTED {
+            let rest = rows.like(&strays.values, &strays.weights);
+            let lattice = Pilot::draw(&rest).and_then(|pilot| pilot.lattice(cell_width));
+            let Some(lattice) = lattice.filter(|lattice| 2 * lattice.cells < rest.len()) else {
+                break;
+            };
+            let binned = linear::bin(&rest, lattice, &exec.step(0.5))?;
+            if binned.count < rest.len() / 8 {
+                break;
+            }
+            atoms.extend(binned.atoms);
+            strays = binned.strays;
+        }
+        let singles = exact::atoms(strays)?;
+        if atoms.is_empty() {
+            atoms = singles;
+        } else if !singles.is_empty() || !atoms.is_sorted_by(|a, b| a.position <= b.position) {
+            atoms.extend(singles);
+            atoms.sort_by(|a, b| a.position.total_cmp(&b.position));
+        }
+        if rows.weights.is_some_and(|weights| weights.are_counts) {
+            atoms.iter_mut().for_each(|atom| atom.self_pairs = atom.mass);
+        }
+        Ok(Self { atoms, cell_width, count, dropped })
+    }
+}
