@@ -54,9 +54,14 @@ impl<'a, 's> Job<'a, 's> {
         widest_cell(self.options.kernel, h, &self.options.support, self.options.tol, atoms)
     }
 
-    /// A summary that will do for this bandwidth if the data are smooth.
-    pub fn summarise_for(&mut self, h: f64) -> Result<Summary> {
-        self.summarise(Resolution::Width(self.widest_cell(h, &[])))
+    /// A summary that is fine enough for every one of the bandwidths, which it checks.
+    pub fn summarise_for_each(&mut self, bandwidths: &[f64]) -> Result<Summary> {
+        for (row, &h) in bandwidths.iter().enumerate() {
+            check_bandwidth(h, &self.options.support).map_err(|error| error.at_row(row))?;
+        }
+        let width = bandwidths.iter().map(|&h| self.widest_cell(h, &[])).fold(f64::MAX, f64::min);
+        let summary = self.summarise(Resolution::Width(width))?;
+        bandwidths.iter().try_fold(summary, |summary, &h| self.fine_enough_for(h, summary))
     }
 
     /// Goes back to the data if the cells are too wide for the tolerance at this bandwidth.
@@ -83,7 +88,7 @@ impl<'a, 's> Job<'a, 's> {
                 check_bandwidth(bandwidth, &Support::default())?;
                 check_bandwidth(adjust * bandwidth, &support)?;
                 (
-                    self.summarise_for(adjust * bandwidth)?,
+                    self.summarise_for_each(&[adjust * bandwidth])?,
                     Selection { bandwidth, ..Selection::default() },
                 )
             }

@@ -16,7 +16,11 @@ use crate::error::{Brief, Error, ErrorKind, Result, ensure};
 use crate::exec::Exec;
 use crate::kernel::Kernel;
 use crate::sample::{MAX_MAGNITUDE, Sample};
+use crate::summary::Summary;
 use crate::support::{Boundary, Support};
+
+/// The most bandwidths that [`Kde::fit_each`] takes.
+pub const MAX_FITS: usize = 1024;
 
 /// Estimates the density of a sample, with the Gaussian kernel and the `auto` bandwidth.
 ///
@@ -115,14 +119,43 @@ impl<'a> Kde<'a> {
         let mut job = Job::start(self, &sample.into())?;
         let (summary, selection) = job.choose()?;
         let summary = job.fine_enough_for(selection.bandwidth, summary)?;
+        let fit = self.estimate(summary, selection, &job.exec)?;
+        job.exec.report(1.0)?;
+        Ok(fit)
+    }
+
+    /// One estimate for each of the `bandwidths`, to choose between by eye. The data are read
+    /// once, and the bandwidth among the options is not used.
+    pub fn fit_each<'s>(
+        &self,
+        sample: impl Into<Sample<'s>>,
+        bandwidths: &[f64],
+    ) -> Result<Vec<Fit>> {
+        let count = bandwidths.len();
+        ensure!(count <= MAX_FITS, TooLarge, "{count} bandwidths are past the limit of {MAX_FITS}");
+        let adjusted: Vec<f64> = bandwidths.iter().map(|h| h * self.adjust).collect();
+        let mut job = Job::start(self, &sample.into())?;
+        let summary = job.summarise_for_each(&adjusted)?;
+        let fit = |(done, bandwidth): (usize, f64)| {
+            let exec = job.exec.step(1.0 / (count - done) as f64);
+            exec.report(0.0)?;
+            let selection =
+                Selection { bandwidth, notes: summary.notes().collect(), ..Selection::default() };
+            self.estimate(summary.clone(), selection, &exec)
+        };
+        let fits = adjusted.into_iter().enumerate().map(fit).collect::<Result<_>>()?;
+        job.exec.report(1.0)?;
+        Ok(fits)
+    }
+
+    /// The fit at a chosen bandwidth, from a summary that is fine enough for it.
+    fn estimate(&self, summary: Summary, selection: Selection, exec: &Exec) -> Result<Fit> {
         let (size, effective_size) = (summary.size, summary.independent_size());
         let Selection { bandwidth, method, notes, .. } = selection;
         let Self { kernel, support, tol, .. } = *self;
         let blocks = summary.blocks.map_or(Vec::new(), |blocks| blocks.atoms);
         let model = Model { atoms: summary.atoms.into(), blocks, kernel, bandwidth, support, tol };
-        let density = Density::new(model, &job.exec)?;
-        job.exec.report(1.0)?;
-        Ok(Fit { density, method, size, effective_size, notes })
+        Ok(Fit { density: Density::new(model, exec)?, method, size, effective_size, notes })
     }
 
     /// Chooses the bandwidth that [`fit`](Self::fit) would use, and reports how.
@@ -140,12 +173,7 @@ impl<'a> Kde<'a> {
             let message = "a score needs a method, such as \"lscv\", in place of a bandwidth";
             return Err(Error::new(ErrorKind::Unsupported, message));
         };
-        for (row, &h) in at.iter().enumerate() {
-            check_bandwidth(h, &self.support).map_err(|error| error.at_row(row))?;
-        }
-        let smallest = at.iter().copied().fold(MAX_MAGNITUDE, f64::min);
-        let summary = job.summarise_for(smallest)?;
-        let summary = job.fine_enough_for(smallest, summary)?;
+        let summary = job.summarise_for_each(at)?;
         let is_exact = self.tol < DEFAULT_TOL;
         let score = |(done, &h): (usize, &f64)| {
             let exec = job.exec.step(1.0 / (at.len() - done) as f64);

@@ -1,6 +1,6 @@
 //! The accuracy contract: within tol × peak of the direct sum, for any data and any kernel.
 
-use kernfold::{Kde, Kernel, Sample};
+use kernfold::{Fit, Kde, Kernel, Sample};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
@@ -29,7 +29,17 @@ fn assert_within_tol(
 ) {
     let sample =
         weights.map_or(Sample::new(values), |weights| Sample::new(values).weights(weights));
-    let fit = options.fit(sample).unwrap();
+    assert_fit_within_tol(&options.fit(sample).unwrap(), values, weights, rng, case);
+}
+
+#[track_caller]
+fn assert_fit_within_tol(
+    fit: &Fit,
+    values: &[f64],
+    weights: Option<&[f64]>,
+    rng: &mut Rng,
+    case: &str,
+) {
     let (kernel, h) = (fit.kernel(), fit.bandwidth());
     let direct = DirectSum::new(values, weights, kernel, h);
     let expected: Vec<_> =
@@ -75,6 +85,19 @@ fn holds_at_the_bandwidth_that_is_chosen() {
             assert_within_tol(&values, None, Kde::new().kernel(kernel), rng, &format!("{shape:?}"));
         }
     }
+}
+
+#[test]
+fn holds_for_each_of_a_list_of_bandwidths() {
+    let rng = &mut data::rng(5);
+    let (values, bandwidths) = (Shape::Lognormal.draw(20_000, rng), [0.3, 0.01, 4.0]);
+    for kernel in Kernel::ALL {
+        let fits = Kde::new().kernel(kernel).adjust(2.0).fit_each(&values, &bandwidths).unwrap();
+        assert_eq!(fits.iter().map(|fit| fit.bandwidth()).collect::<Vec<_>>(), [0.6, 0.02, 8.0]);
+        fits.iter().for_each(|fit| assert_fit_within_tol(fit, &values, None, rng, "each"));
+    }
+    assert!(Kde::new().fit_each(&values, &[]).unwrap().is_empty());
+    assert_eq!(Kde::new().fit_each(&values, &[1.0, 0.0]).unwrap_err().row, Some(1));
 }
 
 /// The worst that a cell can hold: half of its mass at each end, and all of the peak.
