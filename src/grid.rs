@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+/// The golden ratio's fractional part. Its multiples fall into step with no pattern.
+pub(crate) const GOLDEN: f64 = 0.618_033_988_749_895;
+
 /// One distinct value, or all the observations of one cell placed at their mean.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Atom {

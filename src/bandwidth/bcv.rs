@@ -7,15 +7,13 @@
 use std::f64::consts::SQRT_2;
 
 use super::functional::{Functionals, equivalent_bandwidth};
+use super::search::STEP;
 use super::tied::Allowance;
 use super::{Selection, Trial, WIDEST_CELL, rules, search};
 use crate::error::{Brief, Note, NoteKind, Result};
 use crate::exec::Exec;
 use crate::kernel::Kernel;
 use crate::summary::{Spread, Summary};
-
-/// The ratio of neighbouring trial bandwidths: ten to an octave.
-const STEP: f64 = 1.071_773_462_536_293;
 
 /// The scan covers at least this ratio, as R's search does.
 const LEAST_RANGE: f64 = 10.0;

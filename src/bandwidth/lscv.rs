@@ -1,5 +1,6 @@
 //! Least-squares cross-validation (Rudemo 1982; Bowman 1984; Silverman 1986, section 3.4.3).
 
+use super::search::STEP;
 use super::{Method, Selection, Trial, auto, boundary, rules, search};
 use crate::direct::{self, PairSums};
 use crate::error::{Brief, Note, NoteKind, Result};
@@ -8,9 +9,6 @@ use crate::grid::{Atom, power_of_two_below, within};
 use crate::kernel::Kernel;
 use crate::spectrum::PairSpectrum;
 use crate::summary::{Pattern, Spread, Summary};
-
-/// The ratio of neighbouring trial bandwidths: ten to an octave.
-const STEP: f64 = 1.071_773_462_536_293;
 
 /// The scan ends this far below the best bandwidth so far, if the score is rising there.
 const SCAN_BELOW_BEST: f64 = 8.0;
@@ -142,17 +140,10 @@ pub(super) fn select(
         return Ok(Selection { bandwidth, method: None, curve, minima, notes });
     };
     let mut notes: Vec<Note> = ties.and_then(|ties| ties.rounding_note()).into_iter().collect();
-    if curve.last().is_some_and(|last| last.bandwidth == bandwidth) {
-        let message = "the score still falls at the widest bandwidth tried, which was taken";
-        notes.push(Note::new(NoteKind::NoMinimum, bandwidth, message.into()));
-    } else if minima.len() > 1 {
-        let message = format!(
-            "the score has {} minima; the largest that is at least half as deep as the deepest \
-             was taken",
-            minima.len()
-        );
-        notes.push(Note::new(NoteKind::SeveralMinima, minima.len() as f64, message));
-    }
+    let taken = "the largest that is at least half as deep as the deepest";
+    notes.extend(
+        search::still_falling(&curve, bandwidth).or(search::several_minima(&minima, taken)),
+    );
     Ok(Selection { bandwidth, method: None, curve, minima, notes })
 }
 

@@ -5,7 +5,6 @@ mod bcv;
 mod boundary;
 mod functional;
 mod lcv;
-mod leave_out;
 mod lscv;
 mod rules;
 mod search;
@@ -87,7 +86,7 @@ impl Method {
 
     /// Whether the score leaves out blocks of a chain, which then need the summary's own cells.
     pub(crate) fn leaves_out_blocks(self) -> bool {
-        matches!(self, Self::Lscv | Self::M1)
+        matches!(self, Self::Lscv | Self::M1 | Self::Lcv)
     }
 }
 
@@ -162,6 +161,7 @@ pub(crate) fn select(
     rows: &Rows,
     exec: Exec,
 ) -> Result<Selection> {
+    require_options(method, summary)?;
     let denoised = summary.denoised();
     if denoised.atoms.len() == 1 && summary.cell_width > 0.0 {
         // All in one cell: only finer ones can show whether there is any spread.
@@ -208,12 +208,29 @@ pub(crate) fn score(
         "the method \"{}\" has no cross-validation score; use \"lscv\", \"m1\", \"lcv\" or \"bcv\"",
         method.name()
     );
+    require_options(method, summary)?;
     require_pairs(summary)?;
     match method {
         Method::Lcv => lcv::score_at(summary, kernel, h, exact, exec),
         Method::Bcv => bcv::score_at(summary, kernel, h, exec),
         _ => lscv::score_at(summary, kernel, method, h, exact, exec),
     }
+}
+
+/// The plug-ins would take a jump at a bound, or a chain's dependence, for curvature.
+fn require_options(method: Method, summary: &Summary) -> Result<()> {
+    let is_plug_in = matches!(method, Method::Sj | Method::SjDpi | Method::Bcv);
+    for (option, is_given) in
+        [("bounds", summary.support.is_bounded()), ("chains", summary.blocks.is_some())]
+    {
+        ensure!(
+            !(is_plug_in && is_given),
+            Unsupported,
+            "the method \"{}\" cannot allow for {option}; use \"auto\", \"lscv\" or \"lcv\"",
+            method.name()
+        );
+    }
+    Ok(())
 }
 
 fn require_pairs(summary: &Summary) -> Result<()> {

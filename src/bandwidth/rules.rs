@@ -20,12 +20,14 @@ pub(super) fn reference(factor: f64, scale: f64, n: f64) -> f64 {
 pub(super) fn capped_deviation(summary: &Summary, spread: &Spread, ratio: f64) -> f64 {
     /// The standard normal's interquartile range, to the digits that R's `bw.SJ` uses.
     const NORMAL_IQR: f64 = 1.349;
-    // With weights so uneven, one observation may hold both quartiles.
-    let is_dominated = summary.effective_size() < summary.size.min(4.0);
-    if is_dominated || spread.interquartile_range == 0.0 {
-        return spread.standard_deviation;
+    let (atoms, mut range) = (&summary.atoms, spread.interquartile_range);
+    if summary.effective_size() < summary.size.min(4.0) {
+        // With weights so uneven one observation may hold both quartiles, so they go unweighted.
+        let quarter = atoms.len() / 4;
+        range = range.max(atoms[atoms.len() - 1 - quarter].position - atoms[quarter].position);
     }
-    spread.standard_deviation.min(ratio * spread.interquartile_range / NORMAL_IQR)
+    let cap = if range > 0.0 { ratio * range / NORMAL_IQR } else { f64::INFINITY };
+    spread.standard_deviation.min(cap)
 }
 
 /// The largest bandwidth worth trying: four times the oversmoothed one, which leaves room for

@@ -8,6 +8,9 @@ use argmin::solver::brent::BrentOpt;
 use super::Trial;
 use crate::error::{Error, Note, NoteKind};
 
+/// The ratio of neighbouring trial bandwidths: ten to an octave.
+pub(super) const STEP: f64 = 1.071_773_462_536_293;
+
 /// A dip counts as a minimum only if nothing is lower within this factor of its bandwidth, which
 /// passes over the ripples that kernels with corners give.
 const NEIGHBOURHOOD: f64 = 1.25;
@@ -19,6 +22,13 @@ const PRECISION: f64 = 2e-5;
 pub(super) fn descent(highest: f64, lowest: f64, step: f64) -> impl Iterator<Item = f64> {
     let falling = std::iter::successors(Some(highest), move |h| Some(h / step));
     falling.take_while(move |&h| h > lowest * (1.0 + PRECISION)).chain([lowest])
+}
+
+/// Says so if the chosen bandwidth is the last on the curve.
+pub(super) fn still_falling(curve: &[Trial], chosen: f64) -> Option<Note> {
+    let message = "the score still falls at the widest bandwidth tried, which was taken";
+    let is_last = curve.last().is_some_and(|last| last.bandwidth == chosen);
+    is_last.then(|| Note::new(NoteKind::NoMinimum, chosen, message.into()))
 }
 
 /// Says which minimum was `taken`, if there are several.

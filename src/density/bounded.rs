@@ -113,6 +113,17 @@ impl BoundedSum {
         LinearKernel::at(x, self.sum.kernel, self.sum.bandwidth, &self.support)
     }
 
+    /// One over the area before rescaling.
+    pub fn scale(&self) -> f64 {
+        self.scale
+    }
+
+    /// The sum over the atoms and their images, without the linear boundary kernel.
+    #[inline(always)]
+    pub fn plain(&self, x: f64) -> f64 {
+        self.sum.pdf(x)
+    }
+
     /// The value before it is made positive and rescaled, which is linear in the masses.
     pub fn signed(&self, x: f64) -> f64 {
         let plain = self.sum.pdf(x);

@@ -9,7 +9,7 @@ mod view;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use accuracy::{DEFAULT_TOL, widest_cell};
-pub(crate) use bounded::BoundedSum;
+pub(crate) use bounded::{BoundedSum, LinearKernel, bend};
 pub(crate) use sum::KernelSum;
 pub(crate) use table::Table;
 pub use view::{MAX_NODES, View, Window};

@@ -4,14 +4,11 @@
 //! and cells that prove too wide are made again.
 
 use crate::binning::linear::MAX_CELLS;
-use crate::grid::{Lattice, power_of_two_below};
+use crate::grid::{GOLDEN, Lattice, power_of_two_below};
 use crate::sample::{MAX_MAGNITUDE, Rows};
 use crate::support::Support;
 
 const ROWS: usize = 256;
-
-/// The golden ratio's fractional part. Its multiples fall into step with no pattern in the rows.
-const GOLDEN: f64 = 0.618_033_988_749_895;
 
 /// Sorted values from across the sample.
 pub(super) struct Pilot {

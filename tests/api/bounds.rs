@@ -11,12 +11,12 @@ use crate::{assert_fails, default_view, select};
 
 const INF: f64 = f64::INFINITY;
 
-fn on(support: Support) -> Kde<'static> {
+pub fn on(support: Support) -> Kde<'static> {
     Kde::new().bounds(support.lower, support.upper).boundary(support.boundary)
 }
 
 /// Every treatment on [0, 1], and those that allow it on each half-line.
-fn supports() -> impl Iterator<Item = Support> {
+pub fn supports() -> impl Iterator<Item = Support> {
     let all = Boundary::ALL.into_iter().flat_map(|boundary| {
         [(0.0, 1.0), (0.0, INF), (-INF, 1.0)].map(|(lower, upper)| Support {
             lower,

@@ -2,8 +2,9 @@
 
 use std::f64::consts::TAU;
 
-use kernfold::{Kde, Kernel, Method, NoteKind, Sample};
+use kernfold::{Boundary, Kde, Kernel, Method, NoteKind, Sample, Support};
 
+use crate::bounds::{on, supports};
 use crate::support::data::{self, Shape, lehmer_bimodal, lehmer_normal, map};
 use crate::support::{assert_close, oracle};
 use crate::{noted, select};
@@ -177,4 +178,85 @@ fn ties_are_not_taken_for_structure() {
     let report = lcv(Kernel::Gaussian).select(&[vec![3.0; 300], rest.clone()].concat()).unwrap();
     assert_close(report.bandwidth, select(&rest, Method::Lcv), 0.05);
     assert_eq!(noted(&report.notes, NoteKind::PointMass), Some(3.0));
+}
+
+/// The score of the bounded estimate when runs of `length` rows are left out in turn.
+fn direct_bounded(values: &[f64], length: usize, (kernel, h): (Kernel, f64), on: Support) -> f64 {
+    let estimate = |x: f64, stays: &dyn Fn(usize) -> bool| {
+        let kept = || (0..values.len()).filter(|&row| stays(row)).map(|row| values[row]);
+        let signed: f64 = kept().map(oracle::bounded_kernel(kernel, h, on, x)).sum();
+        let plain: f64 = kept().map(|at| oracle::kernel(kernel, (x - at) / h) / h).sum();
+        let is_bent = on.boundary == Boundary::Linear && signed < 0.1 * plain;
+        (if is_bent { 0.1 * plain / (2.0 - 10.0 * signed / plain) } else { signed })
+            / kept().count() as f64
+    };
+    let log_density = |row: usize| estimate(values[row], &|r| r / length != row / length).ln();
+    // The fit's own rescaling, which the tests of bounds hold to its area.
+    let fit = crate::bounds::on(on).kernel(kernel).bandwidth(h).tol(0.0).fit(values).unwrap();
+    let scale = fit.pdf(values[0]) / estimate(values[0], &|_| true);
+    -(0..values.len()).map(log_density).sum::<f64>() / values.len() as f64 - scale.ln()
+}
+
+#[test]
+fn the_score_is_that_of_the_bounded_estimate_without_each_block() {
+    // Crowded at one bound and all but alone at the other; 32 chains of three are 32 blocks.
+    let mut values = map(&data::lehmer_uniform(96), |u| 0.6 * u * u);
+    values[95] = 0.97;
+    let labels: Vec<i64> = (0..96).map(|row| row / 3).collect();
+    for support in supports().chain([Support::default()]) {
+        for kernel in [Kernel::Gaussian, Kernel::Epanechnikov, Kernel::Cosine] {
+            let options = on(support).kernel(kernel).bandwidth(Method::Lcv);
+            for (sample, length) in
+                [(Sample::new(&values), 1), (Sample::new(&values).chains(&labels), 3)]
+            {
+                let direct = |h| direct_bounded(&values, length, (kernel, h), support);
+                let at = [if kernel == Kernel::Gaussian { 0.06 } else { 0.19 }, 0.5];
+                for (h, score) in at.into_iter().zip(options.cv_score(sample.clone(), &at).unwrap())
+                {
+                    let error = (score - direct(h)).abs();
+                    assert!(error < 2e-5, "{support:?} {kernel:?} at {h}: {error}");
+                }
+                let h = options.select(sample).unwrap().bandwidth;
+                if kernel == Kernel::Gaussian {
+                    assert_is_minimum(h, direct);
+                } else {
+                    let nearby = [0.9, 0.99, 1.01, 1.1].map(|ratio| direct(ratio * h));
+                    assert!(nearby.iter().all(|&s| s > direct(h) - 1e-4), "{support:?} {kernel:?}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_jump_at_a_bound_does_not_shrink_the_bandwidth() {
+    let values = map(&data::lehmer_uniform(20_000), |u| (1.0 + 3.0 * u).sqrt() - 1.0);
+    for boundary in [Boundary::Linear, Boundary::Reflect] {
+        let options = lcv(Kernel::Gaussian).bounds(0.0, 1.0).boundary(boundary);
+        assert!(options.select(&values).unwrap().bandwidth > 5.0 * select(&values, Method::Lcv));
+    }
+    let flat = lcv(Kernel::Gaussian).bounds(0.0, 1.0).select(&data::midpoints(100)).unwrap();
+    assert_eq!(noted(&flat.notes, NoteKind::NoMinimum), Some(1.0));
+}
+
+#[test]
+fn the_repeats_of_a_chain_do_not_shrink_the_bandwidth() {
+    for n in [1_600, 64_000] {
+        let once = lehmer_bimodal(n / 4);
+        let chain: Vec<f64> = once.iter().flat_map(|&x| [x; 4]).collect();
+        let labels = vec![0; n];
+        let report = lcv(Kernel::Gaussian).select(Sample::new(&chain).chains(&labels)).unwrap();
+        assert_close(report.bandwidth, select(&once, Method::Lcv), 0.2);
+        assert_eq!(noted(&report.notes, NoteKind::NoMinimum), None);
+    }
+}
+
+#[test]
+fn tiny_weights_in_a_huge_unit_stay_in_reach() {
+    let (values, weights) = ([0.0, 1.0, 2.0, 9.0, 10.0], [1.0, 1.0, 1.0, 1e-200, 1e-200]);
+    let select = |unit: f64| {
+        let values = map(&values, |x| x * unit);
+        lcv(Kernel::Biweight).select(Sample::new(&values).weights(&weights)).unwrap().bandwidth
+    };
+    assert_close(select(1e280) / 1e280, select(1.0), 1e-3);
 }

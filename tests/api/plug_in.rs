@@ -6,7 +6,7 @@ use kernfold::{ErrorKind, Kde, Kernel, Method, NoteKind, Sample};
 
 use crate::support::data::{self, Shape, lehmer_bimodal, lehmer_normal, lehmer_uniform, map};
 use crate::support::{assert_close, oracle};
-use crate::{noted, select};
+use crate::{assert_fails, noted, select};
 
 const METHODS: [Method; 3] = [Method::Sj, Method::SjDpi, Method::Bcv];
 
@@ -207,4 +207,16 @@ fn one_dominant_weight_does_not_collapse_the_scale() {
     for method in METHODS {
         assert!(select(Sample::new(&values).weights(&weights), method) > 0.05, "{method:?}");
     }
+}
+
+#[test]
+fn bounds_and_chains_are_refused_by_name() {
+    let values = lehmer_uniform(100);
+    for options in METHODS.map(|method| Kde::new().bandwidth(method)) {
+        let chain = Sample::new(&values).chains(&[0; 100]);
+        assert_fails(options.fit(chain), ErrorKind::Unsupported, "chains", None);
+        assert_fails(options.bounds(0.0, 1.0).fit(&values), ErrorKind::Unsupported, "bounds", None);
+    }
+    let score = Kde::new().bandwidth(Method::Bcv).bounds(0.0, 1.0).cv_score(&values, &[0.1]);
+    assert_fails(score, ErrorKind::Unsupported, "bounds", None);
 }

@@ -1,16 +1,21 @@
 //! Likelihood cross-validation (Habbema, Hermans and van den Broek 1974; Duin 1976).
 
-use super::leave_out::Likelihood;
+mod folds;
+mod score;
+
+use folds::Folds;
+use score::{Score, Summing};
+
 use super::tied::Allowance;
-use super::{Selection, Trial, WIDEST_CELL, auto, leave_out, rules, search};
+use super::{Selection, Trial, WIDEST_CELL, auto, rules, search};
 use crate::error::{Brief, Note, NoteKind, Result, ensure};
 use crate::exec::Exec;
-use crate::grid::{Atom, power_of_two_below};
+use crate::grid::power_of_two_below;
 use crate::kernel::Kernel;
 use crate::summary::{Spread, Summary};
 
-/// The scan starts this far above the oversmoothed bandwidth, or above the lowest that can be
-/// best. It ends this far below the best so far, if the score is rising there.
+/// The scan starts at least this far above the lowest bandwidth that can be best. It ends this far
+/// below the best so far, and its square below the start, if the score is rising there.
 const MARGIN: f64 = 4.0;
 
 /// From this many atoms on, a compact kernel's score is smooth and worth speeding up.
@@ -24,8 +29,8 @@ pub(super) fn score_at(
     exact: bool,
     exec: &Exec,
 ) -> Result<f64> {
-    let tol = if exact { 0.0 } else { leave_out::TOL };
-    Likelihood { atoms: &summary.atoms, kernel, tol, jitter: 0.0 }.score(h, |_| true, exec)
+    let summing = if exact { Summing::Direct } else { Summing::Fast };
+    Score { folds: &Folds::new(summary, 0.0), kernel, h, summing }.over(|_| true, *exec)
 }
 
 pub(super) fn select(allowance: &Allowance, kernel: Kernel, mut exec: Exec) -> Result<Selection> {
@@ -39,8 +44,9 @@ pub(super) fn select(allowance: &Allowance, kernel: Kernel, mut exec: Exec) -> R
     );
 
     let deepest = minima.iter().min_by(|a, b| a.score.total_cmp(&b.score));
-    if allowance.step == 0.0 && deepest.is_none_or(|deepest| curve[0].score < deepest.score) {
-        // Only the cells can have cut the scan short, and this answer asks for finer ones.
+    let is_cut_short = deepest.is_none_or(|deepest| curve[0].score < deepest.score);
+    if is_cut_short && allowance.step == 0.0 && allowance.summary.cell_width > 0.0 {
+        // The cells ended the scan, and this answer asks for finer ones.
         return Ok(Selection { bandwidth: curve[0].bandwidth, curve, ..Selection::default() });
     }
     let mut notes = allowance.notes.clone();
@@ -54,16 +60,17 @@ pub(super) fn select(allowance: &Allowance, kernel: Kernel, mut exec: Exec) -> R
         notes.push(Note::new(NoteKind::NoMinimum, bandwidth, message));
         return Ok(Selection { bandwidth, method: None, curve, minima, notes });
     };
-    notes.extend(search::several_minima(&minima, "the deepest"));
+    notes.extend(
+        search::still_falling(&curve, bandwidth).or(search::several_minima(&minima, "the deepest")),
+    );
     notes.extend(search.isolation_note(bandwidth)?);
     Ok(Selection { bandwidth, method: None, curve, minima, notes })
 }
 
 struct Search<'a> {
     summary: &'a Summary,
-    /// The summary's atoms, thinned to cells of `width`.
-    atoms: Vec<Atom>,
-    width: f64,
+    /// In cells that suit the latest trial.
+    folds: Folds,
     kernel: Kernel,
     lowest: f64,
     highest: f64,
@@ -75,36 +82,37 @@ struct Search<'a> {
 impl<'a> Search<'a> {
     fn new(allowance: &'a Allowance, kernel: Kernel, exec: Exec<'a>) -> Self {
         let summary = &*allowance.summary;
-        let (bound, floor) = (lower_bound(summary, kernel), allowance.lowest_trial());
-        let is_compact = kernel != Kernel::Gaussian;
+        let (is_compact, floor) = (kernel != Kernel::Gaussian, allowance.lowest_trial());
+        let mut folds = Folds::new(summary, 0.0);
+        let mut bound = lower_bound(&folds, kernel);
+        if is_compact && summary.atoms.len() > MANY_ATOMS {
+            // Corners feel every change of cells, so a compact kernel keeps to one fine set.
+            folds = Folds::new(summary, power_of_two_below(bound / 128.0));
+            bound = lower_bound(&folds, kernel);
+        }
         // The Gaussian's curve goes on past its bound, to show a minimum that lies on it.
         let lowest = floor.max(if is_compact { bound } else { bound / 2.0 });
-        let (deviation, n) = (Spread::of(summary).standard_deviation, summary.effective_size());
-        let highest =
-            MARGIN * rules::reference(rules::OVERSMOOTHED, deviation, n).max(bound).max(floor);
+        let highest = rules::widest_useful(summary, &Spread::of(summary))
+            .max(MARGIN * bound.max(floor))
+            .min(summary.support.width());
         let ends_at_wall = is_compact && bound >= floor;
-        // Corners feel every change of cells, so a compact kernel keeps to one fine set.
-        let is_large = summary.atoms.len() > MANY_ATOMS;
-        let width = if is_compact && is_large { power_of_two_below(bound / 128.0) } else { 0.0 };
-        let atoms = thinned(&summary.atoms, width);
-        Self { summary, atoms, width, kernel, lowest, highest, ends_at_wall, exec }
+        Self { summary, folds, kernel, lowest, highest, ends_at_wall, exec }
     }
 
     /// Thins the atoms as far as Gaussian trials near `h` allow.
     fn focus(&mut self, h: f64) {
-        let width = power_of_two_below(WIDEST_CELL * h);
-        let width = if width > self.summary.cell_width { width } else { 0.0 };
-        if self.kernel == Kernel::Gaussian && width != self.width {
-            (self.atoms, self.width) = (thinned(&self.summary.atoms, width), width);
+        // The linear boundary kernel magnifies the error of cells.
+        let share = if self.summary.support.is_linear() { WIDEST_CELL / 4.0 } else { WIDEST_CELL };
+        let width = power_of_two_below(share * h).max(self.summary.cell_width);
+        if self.kernel == Kernel::Gaussian && width != self.folds.cell_width {
+            self.folds = Folds::new(self.summary, width);
         }
     }
 
-    fn score(&mut self, h: f64, is_scored: impl Fn(usize) -> bool) -> Result<f64> {
-        let Self { kernel, width, .. } = *self;
-        let jitter =
-            if kernel == Kernel::Gaussian { 0.0 } else { width.max(self.summary.cell_width) };
-        let likelihood = Likelihood { atoms: &self.atoms, kernel, tol: leave_out::TOL, jitter };
-        likelihood.score(h, is_scored, &self.exec.step(0.05))
+    fn score(&mut self, h: f64, is_counted: impl Fn(usize) -> bool) -> Result<f64> {
+        let (folds, kernel) = (&self.folds, self.kernel);
+        let summing = if kernel == Kernel::Gaussian { Summing::Fast } else { Summing::Scattered };
+        Score { folds, kernel, h, summing }.over(is_counted, self.exec.step(0.05))
     }
 
     fn trial(&mut self, bandwidth: f64) -> Result<Trial> {
@@ -115,8 +123,8 @@ impl<'a> Search<'a> {
     /// The curve and its minima.
     fn scan(&mut self) -> Result<(Vec<Trial>, Vec<Trial>)> {
         // In a small sample a compact kernel's score is ragged, and needs the closer look.
-        let is_ragged = self.kernel != Kernel::Gaussian && self.atoms.len() <= MANY_ATOMS;
-        let step = 2_f64.powf(if is_ragged { 0.1 } else { 0.25 });
+        let is_ragged = self.kernel != Kernel::Gaussian && self.summary.atoms.len() <= MANY_ATOMS;
+        let step = if is_ragged { search::STEP } else { 2_f64.powf(0.25) };
         let mut curve: Vec<Trial> = Vec::new();
         let mut best = Trial { bandwidth: self.highest, score: f64::INFINITY };
         for bandwidth in search::descent(self.highest, self.lowest, step) {
@@ -124,15 +132,18 @@ impl<'a> Search<'a> {
             let is_rising = curve.last().is_some_and(|last| trial.score > last.score);
             best = if trial.score < best.score { trial } else { best };
             curve.push(trial);
-            if is_rising && bandwidth < best.bandwidth / MARGIN {
+            if is_rising && bandwidth < best.bandwidth.min(self.highest / MARGIN) / MARGIN {
                 break;
             }
         }
         curve.reverse();
-        // Far above the range of the data the score is log h, so this ends.
-        while let Some(&top) = curve.last().filter(|top| top.score <= best.score.min(f64::MAX)) {
+        // Without two bounds, the score is log h far above the range of the data, so this ends.
+        let widest = self.summary.support.width();
+        while let Some(&top) = curve.last().filter(|top| top.score <= best.score.min(f64::MAX))
+            && top.bandwidth < widest
+        {
             best = top;
-            curve.push(self.trial(top.bandwidth * step)?);
+            curve.push(self.trial(widest.min(top.bandwidth * step))?);
         }
 
         let (lowest, ends_at_wall) = (self.lowest, self.ends_at_wall);
@@ -147,7 +158,9 @@ impl<'a> Search<'a> {
                 search::try_refine(walled[index], step, |h| self.score(folded(h), |_| true))?;
             Ok(Trial { bandwidth: folded(best.bandwidth), ..best })
         };
-        let minima = search::dips(&walled).map(refine).collect::<Result<_>>()?;
+        let mut minima = search::dips(&walled).map(refine).collect::<Result<Vec<_>>>()?;
+        // Between bounds a flat density is best fitted by the widest kernel.
+        minima.extend(curve.last().filter(|top| top.score <= best.score));
         Ok((curve, minima))
     }
 
@@ -158,10 +171,10 @@ impl<'a> Search<'a> {
         /// The most of the sample that counts as a few.
         const FEW: f64 = 0.1;
         self.focus(h);
-        let distances = leave_out::isolation(&self.atoms);
-        let has_company = |index: usize| distances[index] <= ISOLATED * h;
-        let isolated: Vec<usize> = (0..distances.len()).filter(|&i| !has_company(i)).collect();
-        let mass: f64 = isolated.iter().map(|&index| self.atoms[index].mass).sum();
+        let isolation = self.folds.isolation();
+        let has_company = |index: usize| isolation[index].1 <= ISOLATED * h;
+        let isolated: Vec<usize> = (0..isolation.len()).filter(|&i| !has_company(i)).collect();
+        let mass: f64 = isolated.iter().map(|&index| isolation[index].0).sum();
         if isolated.is_empty()
             || mass > FEW * (1.0 + 1e-9)
             || self.score(h / 2.0, has_company)? >= self.score(h, has_company)?
@@ -181,36 +194,14 @@ impl<'a> Search<'a> {
 ///
 /// A compact kernel must reach from each observation to another. For the Gaussian, h² at a minimum
 /// is a mean of squared distances between observations, each at least that to the nearest.
-fn lower_bound(summary: &Summary, kernel: Kernel) -> f64 {
+fn lower_bound(folds: &Folds, kernel: Kernel) -> f64 {
     /// Keeps the kernel's value at the farthest neighbour clear of rounding.
     const CLEARANCE: f64 = 1.0 + 1e-4;
-    let distances = leave_out::isolation(&summary.atoms);
-    let farthest = distances.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
+    let isolation = folds.isolation();
+    let farthest = isolation.iter().map(|pair| pair.1).fold(f64::MIN_POSITIVE, f64::max);
     if kernel != Kernel::Gaussian {
         return CLEARANCE * farthest / kernel.half_width();
     }
-    let square = |(atom, distance): (&Atom, f64)| atom.mass * (distance / farthest).powi(2);
-    farthest * summary.atoms.iter().zip(distances).map(square).sum::<f64>().sqrt()
-}
-
-/// Joins the atoms in each cell of this width.
-///
-/// Atoms beside a gap stay as they are, since distances across gaps decide the score.
-fn thinned(atoms: &[Atom], width: f64) -> Vec<Atom> {
-    let mut thinned = Vec::with_capacity(atoms.len());
-    for run in atoms.chunk_by(|a, b| b.position - a.position < width) {
-        let [first, inner @ .., last] = run else {
-            thinned.push(run[0]);
-            continue;
-        };
-        let cell = |atom: &Atom| ((atom.position - first.position) / width) as u64;
-        thinned.push(*first);
-        thinned.extend(inner.chunk_by(|a, b| cell(a) == cell(b)).map(|cell| {
-            let mut merged = cell[0];
-            cell[1..].iter().for_each(|atom| merged.absorb(atom));
-            merged
-        }));
-        thinned.push(*last);
-    }
-    thinned
+    let square = |(mass, distance): &(f64, f64)| mass * (distance / farthest).powi(2);
+    farthest * isolation.iter().map(square).sum::<f64>().sqrt()
 }
