@@ -2,14 +2,14 @@
 
 use std::mem::offset_of;
 
-use super::error::{bad_argument, kernfold_error, kernfold_status};
+use super::error::{kernfold_error, kernfold_status};
 use super::guard::guard;
 use super::kernel::kernfold_kernel;
 use super::method::{kernfold_method, method_code};
 use super::names::Coded;
 use super::note::{Notes, kernfold_note};
 use super::options::{kernfold_exec, kernfold_options, with_exec, with_options};
-use super::pointer::{Growable, borrow, create, free, lend, output, write, write_bandwidth};
+use super::pointer::{Growable, borrow, create, free, lend, write, write_bandwidth};
 use super::sample::{kernfold_column, kernfold_sample, only_axis, read_sample};
 use crate::{Fit, Quantity, Result};
 
@@ -223,11 +223,7 @@ pub unsafe extern "C" fn kernfold_fit_evaluate(
         guard(error, || {
             let (fit, quantity) = (read_fit(fit)?, Quantity::from_code(quantity)?);
             let points = only_axis(points, dimensions, "points")?;
-            let (column, read) = points.locate("points")?;
-            if values.addr() < read.end && read.start < values.wrapping_add(points.length).addr() {
-                return Err(bad_argument("`values` overlaps `points`".into()));
-            }
-            let values = output(values, capacity, points.length, "values")?;
+            let (column, values) = points.with_output(values, capacity)?;
             with_exec(exec, |exec| fit.evaluate(quantity, column, values, exec))
         })
     }

@@ -32,6 +32,8 @@ mod selection;
 
 mod bytes;
 
+mod parametric;
+
 use libc::c_char;
 
 /// The library's version, such as "0.1.0".

@@ -8,7 +8,7 @@ use libc::c_void;
 use ndarray::{ArrayView1, Axis, ShapeBuilder};
 
 use super::error::bad_argument;
-use super::pointer::{Growable, array, check, check_length, optional};
+use super::pointer::{Growable, array, check, check_length, optional, output};
 use crate::{Column, Error, ErrorKind, Result, Sample};
 
 /// The most rows that a column may have: 2^36.
@@ -52,8 +52,21 @@ impl kernfold_column {
         Ok(unsafe { self.locate(name) }?.0)
     }
 
+    /// The column as `points`, and a place in `values` for the result at each.
+    pub(super) unsafe fn with_output<'a>(
+        &self,
+        values: *mut f64,
+        capacity: usize,
+    ) -> Result<(Column<'a>, &'a mut [f64])> {
+        let (column, read) = unsafe { self.locate("points") }?;
+        if values.addr() < read.end && read.start < values.wrapping_add(self.length).addr() {
+            return Err(bad_argument("`values` overlaps `points`".into()));
+        }
+        Ok((column, unsafe { output(values, capacity, self.length, "values") }?))
+    }
+
     /// The column, and the addresses that it spans.
-    pub(super) unsafe fn locate<'a>(&self, name: &str) -> Result<(Column<'a>, Range<usize>)> {
+    unsafe fn locate<'a>(&self, name: &str) -> Result<(Column<'a>, Range<usize>)> {
         unsafe {
             match self.element {
                 KERNFOLD_ELEMENT_F64 => self.typed(Column::F64, name),
