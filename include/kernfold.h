@@ -25,11 +25,23 @@
 // The most nodes that a view may have: 2^26.
 #define KERNFOLD_MAX_NODES 67108864
 
+// The room for parameters in a `kernfold_dist`. No family has more than 2 so far.
+#define KERNFOLD_MAX_PARAMETERS 4
+
+// The room for their covariance.
+#define KERNFOLD_MAX_COVARIANCES (KERNFOLD_MAX_PARAMETERS * KERNFOLD_MAX_PARAMETERS)
+
 // A stored form. Free it with `kernfold_bytes_free`.
 typedef struct kernfold_bytes kernfold_bytes;
 
 // A density estimate. It keeps no pointer to the data. Free it with `kernfold_fit_free`.
 typedef struct kernfold_fit kernfold_fit;
+
+// The local maxima of an estimate, highest first. Free them with `kernfold_modes_free`.
+typedef struct kernfold_modes kernfold_modes;
+
+// The smallest set that holds a given probability. Free it with `kernfold_region_free`.
+typedef struct kernfold_region kernfold_region;
 
 // A selected bandwidth, and the evidence for it. Free it with `kernfold_selection_free`.
 typedef struct kernfold_selection kernfold_selection;
@@ -75,6 +87,20 @@ typedef struct {
 // One of `KERNFOLD_METHOD_*`.
 typedef int32_t kernfold_method;
 
+// One of `KERNFOLD_BOUNDARY_*`: what an estimate does at a bound.
+typedef int32_t kernfold_boundary;
+
+// Hard limits along one axis. The estimate has no mass beyond them, and an observation there is
+// an error.
+typedef struct {
+    // The lower bound, or `-INFINITY`.
+    double lower;
+    // The upper bound, or `INFINITY`.
+    double upper;
+    // What the estimate does at a finite bound.
+    kernfold_boundary boundary;
+} kernfold_support;
+
 // Told the fraction done, now and then in a long call, on the calling thread only. Returns 0
 // to go on, or anything else to cancel. It must return: no exception and no `longjmp`.
 typedef int32_t (*kernfold_progress)(double fraction, void *context);
@@ -106,6 +132,10 @@ typedef struct {
     // The greatest error, as a fraction of the estimate's peak; 0 asks for the direct sum.
     // Default: NaN, which stands for 1e-4.
     double tol;
+    // The bounds, one `kernfold_support` for each axis. Default: null, for none.
+    const kernfold_support *support;
+    // The number of axes at `support`. Default: 1.
+    size_t support_length;
     // Threads, progress and cancelling.
     kernfold_exec exec;
 } kernfold_options;
@@ -135,10 +165,15 @@ typedef struct {
     size_t dimensions;
     // If not 0, rows with a NaN or infinity are dropped and noted, instead of being an error.
     int32_t drop_non_finite;
+    // If not 0, and `chains` is null, the rows are successive draws of one Markov chain.
+    int32_t one_chain;
     // Importance weights, one for each row, or null.
     const kernfold_column *weights;
     // How many times each row was observed, or null. Not together with `weights`.
     const kernfold_column *counts;
+    // A label for each row, or null. Rows with equal labels are successive draws of one Markov
+    // chain; selectors and bands then allow for their dependence.
+    const kernfold_column *chains;
 } kernfold_sample;
 
 // What a fit was made from, and how.
@@ -155,7 +190,7 @@ typedef struct {
     double tol;
     // The number of observations used.
     double observations;
-    // The number of equally weighted observations that they are worth.
+    // The number of independent, equally weighted observations that they are worth.
     double effective_size;
 } kernfold_fit_info;
 
@@ -189,6 +224,14 @@ typedef struct {
     size_t nodes;
 } kernfold_window;
 
+// One piece of a 1-D region.
+typedef struct {
+    // The lower end.
+    double lower;
+    // The upper end.
+    double upper;
+} kernfold_interval;
+
 // A bandwidth and its cross-validation score.
 typedef struct {
     // The bandwidth h.
@@ -196,6 +239,42 @@ typedef struct {
     // The score; lower is better.
     double score;
 } kernfold_trial;
+
+// One of `KERNFOLD_FAMILY_*`. Parameters have the names, order and meaning that R gives them.
+typedef int32_t kernfold_family;
+
+// One of `KERNFOLD_ESTIMATION_*`: how a family's parameters are estimated.
+typedef int32_t kernfold_estimation;
+
+// A parametric fit. It may be copied, and needs no freeing. Unused places in its arrays are 0.
+typedef struct {
+    // The size of this struct; the library sets it.
+    size_t size;
+    // The family.
+    kernfold_family family;
+    // How the parameters were estimated.
+    kernfold_estimation method;
+    // The number of parameters.
+    size_t count;
+    // The estimates, in the order of `kernfold_family_parameter_name`.
+    double parameters[KERNFOLD_MAX_PARAMETERS];
+    // Their large-sample standard errors, if the family is the right one.
+    double standard_errors[KERNFOLD_MAX_PARAMETERS];
+    // Their covariance: that of estimates i and j is at `i * count + j`.
+    double covariance[KERNFOLD_MAX_COVARIANCES];
+    // The log-likelihood at the estimates, of a sample of `effective_size` observations.
+    double log_likelihood;
+    // Akaike's criterion.
+    double aic;
+    // The number of observations used.
+    double observations;
+    // The number of equally weighted observations that they are worth.
+    double effective_size;
+    // The number of rows dropped, on request, for being NaN or infinite.
+    size_t dropped;
+    // 1 if the family lives on whole numbers, so that its pdf is a probability; else 0.
+    int64_t discrete;
+} kernfold_dist;
 
 // The call succeeded.
 #define KERNFOLD_OK 0
@@ -338,6 +417,15 @@ typedef struct {
 // Biased cross-validation.
 #define KERNFOLD_METHOD_BCV 10
 
+// The default: the linear boundary kernel, which keeps the density's level and slope.
+#define KERNFOLD_BOUNDARY_LINEAR 0
+
+// Mass beyond a bound is folded back, which flattens the slope there.
+#define KERNFOLD_BOUNDARY_REFLECT 1
+
+// Mass beyond one bound comes in at the other, as for angles. Both must be finite.
+#define KERNFOLD_BOUNDARY_PERIODIC 2
+
 // The density.
 #define KERNFOLD_QUANTITY_PDF 0
 
@@ -355,6 +443,33 @@ typedef struct {
 
 // The density's second derivative, for the Gaussian, biweight and cosine kernels.
 #define KERNFOLD_QUANTITY_SECOND_DERIVATIVE 5
+
+// `lambda`, on the whole numbers from 0. Its pdf is a probability.
+#define KERNFOLD_FAMILY_POISSON 0
+
+// `theta`: the power function theta x^(theta - 1), for 0 < x < 1.
+#define KERNFOLD_FAMILY_POWER 1
+
+// `mean` and `sd`.
+#define KERNFOLD_FAMILY_NORMAL 2
+
+// `rate`, for x >= 0.
+#define KERNFOLD_FAMILY_EXPONENTIAL 3
+
+// `meanlog` and `sdlog`, for x > 0.
+#define KERNFOLD_FAMILY_LOGNORMAL 4
+
+// `shape` and `rate`, for x > 0.
+#define KERNFOLD_FAMILY_GAMMA 5
+
+// `shape1` and `shape2`, for 0 < x < 1.
+#define KERNFOLD_FAMILY_BETA 6
+
+// Maximum likelihood.
+#define KERNFOLD_ESTIMATION_MLE 0
+
+// Match the sample's mean and, with two parameters, its variance with divisor n - 1.
+#define KERNFOLD_ESTIMATION_MOMENTS 1
 
 #ifdef __cplusplus
 extern "C" {
@@ -404,6 +519,14 @@ kernfold_status kernfold_method_parse(const char *name,
                                       kernfold_method *method,
                                       kernfold_error *error);
 
+// A boundary's name, or null if there is no such boundary. Codes run from 0 without gaps.
+const char *kernfold_boundary_name(kernfold_boundary boundary);
+
+// Finds a boundary by its name, in either case.
+kernfold_status kernfold_boundary_parse(const char *name,
+                                        kernfold_boundary *boundary,
+                                        kernfold_error *error);
+
 // Sets every option to its default. `size` is `sizeof *options`.
 kernfold_status kernfold_options_init(kernfold_options *options,
                                       size_t size,
@@ -422,6 +545,15 @@ kernfold_status kernfold_fit_new(const kernfold_sample *sample,
                                  kernfold_fit **fit,
                                  kernfold_error *error);
 
+// Fits one sample at each of `count` bandwidths, which stand in for the one in `options`. `fits`
+// receives `count` handles, each to be freed; on failure all are null. `options` may be null.
+kernfold_status kernfold_fit_each(const kernfold_sample *sample,
+                                  const kernfold_options *options,
+                                  const double *bandwidths,
+                                  size_t count,
+                                  kernfold_fit **fits,
+                                  kernfold_error *error);
+
 // Frees a fit.
 void kernfold_fit_free(kernfold_fit *fit);
 
@@ -438,6 +570,12 @@ kernfold_status kernfold_fit_bandwidth(const kernfold_fit *fit,
                                        size_t capacity,
                                        size_t *length,
                                        kernfold_error *error);
+
+// The fit's bounds along `axis`, counted from 0. They are infinite where it has none.
+kernfold_status kernfold_fit_support(const kernfold_fit *fit,
+                                     size_t axis,
+                                     kernfold_support *support,
+                                     kernfold_error *error);
 
 // Lends the fit's notes: what was found in the data, and what was done about it.
 kernfold_status kernfold_fit_notes(const kernfold_fit *fit,
@@ -501,6 +639,95 @@ kernfold_status kernfold_view_notes(const kernfold_view *view,
                                     const kernfold_note **notes,
                                     size_t *count,
                                     kernfold_error *error);
+
+// The probability at or below `x`, for a 1-D fit. NaN gives NaN.
+kernfold_status kernfold_fit_cdf(const kernfold_fit *fit,
+                                 double x,
+                                 double *value,
+                                 kernfold_error *error);
+
+// The inverse of `kernfold_fit_cdf`. At 0 and 1 it gives the ends of the support.
+kernfold_status kernfold_fit_quantile(const kernfold_fit *fit,
+                                      double probability,
+                                      double *value,
+                                      kernfold_error *error);
+
+// Writes the estimate's mean, one value for each axis. `mean` has room for `capacity` values.
+kernfold_status kernfold_fit_mean(const kernfold_fit *fit,
+                                  double *mean,
+                                  size_t capacity,
+                                  kernfold_error *error);
+
+// Writes the estimate's variance, which in one dimension is one value. `variance` has room for
+// `capacity` values.
+kernfold_status kernfold_fit_variance(const kernfold_fit *fit,
+                                      double *variance,
+                                      size_t capacity,
+                                      kernfold_error *error);
+
+// Writes `count` independent draws to `values`, which has room for `capacity` values. A seed
+// gives the same draws in every language. `exec` may be null.
+kernfold_status kernfold_fit_draw(const kernfold_fit *fit,
+                                  uint64_t seed,
+                                  size_t count,
+                                  double *values,
+                                  size_t capacity,
+                                  const kernfold_exec *exec,
+                                  kernfold_error *error);
+
+// Writes the limits of a variability band at points given as for `kernfold_fit_evaluate`. At each
+// point on its own, the band covers the expected estimate with probability `level`. `lower` and
+// `upper` each have room for `capacity` values. `exec` may be null.
+kernfold_status kernfold_fit_band(const kernfold_fit *fit,
+                                  double level,
+                                  const kernfold_column *points,
+                                  size_t dimensions,
+                                  double *lower,
+                                  double *upper,
+                                  size_t capacity,
+                                  const kernfold_exec *exec,
+                                  kernfold_error *error);
+
+// Finds the modes. A bound is one if the density falls away from it.
+kernfold_status kernfold_fit_modes(const kernfold_fit *fit,
+                                   kernfold_modes **modes,
+                                   kernfold_error *error);
+
+// Frees modes.
+void kernfold_modes_free(kernfold_modes *modes);
+
+// Lends each mode's position along `axis`, counted from 0.
+kernfold_status kernfold_modes_positions(const kernfold_modes *modes,
+                                         size_t axis,
+                                         const double **positions,
+                                         size_t *count,
+                                         kernfold_error *error);
+
+// Lends the density at each mode.
+kernfold_status kernfold_modes_densities(const kernfold_modes *modes,
+                                         const double **densities,
+                                         size_t *count,
+                                         kernfold_error *error);
+
+// Finds the highest-density region that holds `probability`.
+kernfold_status kernfold_fit_hdr(const kernfold_fit *fit,
+                                 double probability,
+                                 kernfold_region **region,
+                                 kernfold_error *error);
+
+// Frees a region.
+void kernfold_region_free(kernfold_region *region);
+
+// The density is at least `level` inside the region, and at most `level` outside.
+kernfold_status kernfold_region_level(const kernfold_region *region,
+                                      double *level,
+                                      kernfold_error *error);
+
+// Lends the pieces of a 1-D region, in ascending order.
+kernfold_status kernfold_region_intervals(const kernfold_region *region,
+                                          const kernfold_interval **intervals,
+                                          size_t *count,
+                                          kernfold_error *error);
 
 // Selects a bandwidth without making the estimate. `options` may be null.
 kernfold_status kernfold_select(const kernfold_sample *sample,
@@ -569,6 +796,48 @@ kernfold_status kernfold_bytes_data(const kernfold_bytes *bytes,
 
 // Frees a stored form.
 void kernfold_bytes_free(kernfold_bytes *bytes);
+
+// A family's name, or null if there is no such family. Codes run from 0 without gaps.
+const char *kernfold_family_name(kernfold_family family);
+
+// Finds a family by name.
+kernfold_status kernfold_family_parse(const char *name,
+                                      kernfold_family *family,
+                                      kernfold_error *error);
+
+// The name of a family's parameter, counted from 0, or null if there is no such parameter.
+const char *kernfold_family_parameter_name(kernfold_family family, size_t index);
+
+// "mle" or "moments", or null if there is no such method. Codes run from 0 without gaps.
+const char *kernfold_estimation_name(kernfold_estimation method);
+
+// Finds a method of estimation by name.
+kernfold_status kernfold_estimation_parse(const char *name,
+                                          kernfold_estimation *method,
+                                          kernfold_error *error);
+
+// Fits a parametric family to a sample, and fills `dist`. `size` is `sizeof *dist`. `exec` may
+// be null.
+kernfold_status kernfold_dist_fit(const kernfold_sample *sample,
+                                  kernfold_family family,
+                                  kernfold_estimation method,
+                                  kernfold_dist *dist,
+                                  size_t size,
+                                  const kernfold_exec *exec,
+                                  kernfold_error *error);
+
+// The pdf of a family with the `count` given `parameters`, or its logarithm if `take_log` is not
+// 0, at each of `points`. NaN gives NaN. `values` has room for `capacity` results, and must not
+// overlap the points. `exec` may be null.
+kernfold_status kernfold_dist_pdf(kernfold_family family,
+                                  const double *parameters,
+                                  size_t count,
+                                  int32_t take_log,
+                                  const kernfold_column *points,
+                                  double *values,
+                                  size_t capacity,
+                                  const kernfold_exec *exec,
+                                  kernfold_error *error);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -9,8 +9,11 @@ use super::method::{kernfold_method, method_code};
 use super::names::Coded;
 use super::note::{Notes, kernfold_note};
 use super::options::{kernfold_exec, kernfold_options, with_exec, with_options};
-use super::pointer::{Growable, borrow, create, free, lend, write, write_bandwidth};
-use super::sample::{kernfold_column, kernfold_sample, only_axis, read_sample};
+use super::pointer::{
+    Growable, array, borrow, create, create_each, free, lend, write, write_bandwidth,
+};
+use super::sample::{check_axis, kernfold_column, kernfold_sample, only_axis, read_sample};
+use super::support::kernfold_support;
 use crate::{Fit, Quantity, Result};
 
 /// A density estimate. It keeps no pointer to the data. Free it with `kernfold_fit_free`.
@@ -44,7 +47,7 @@ pub struct kernfold_fit_info {
     pub tol: f64,
     /// The number of observations used.
     pub observations: f64,
-    /// The number of equally weighted observations that they are worth.
+    /// The number of independent, equally weighted observations that they are worth.
     pub effective_size: f64,
 }
 
@@ -127,6 +130,29 @@ pub unsafe extern "C" fn kernfold_fit_new(
     }
 }
 
+/// Fits one sample at each of `count` bandwidths, which stand in for the one in `options`. `fits`
+/// receives `count` handles, each to be freed; on failure all are null. `options` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kernfold_fit_each(
+    sample: *const kernfold_sample,
+    options: *const kernfold_options,
+    bandwidths: *const f64,
+    count: usize,
+    fits: *mut *mut kernfold_fit,
+    error: *mut kernfold_error,
+) -> kernfold_status {
+    unsafe {
+        guard(error, || {
+            create_each(fits, count, "fits", || {
+                let bandwidths = array(bandwidths, count, "bandwidths")?;
+                let made =
+                    with_options(options, |kde| kde.fit_each(read_sample(sample)?, bandwidths))?;
+                Ok(made.into_iter().map(Into::into).collect())
+            })
+        })
+    }
+}
+
 /// Frees a fit.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kernfold_fit_free(fit: *mut kernfold_fit) {
@@ -170,6 +196,22 @@ pub unsafe extern "C" fn kernfold_fit_bandwidth(
 ) -> kernfold_status {
     unsafe {
         guard(error, || write_bandwidth(&[read_fit(fit)?.bandwidth()], bandwidth, capacity, length))
+    }
+}
+
+/// The fit's bounds along `axis`, counted from 0. They are infinite where it has none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kernfold_fit_support(
+    fit: *const kernfold_fit,
+    axis: usize,
+    support: *mut kernfold_support,
+    error: *mut kernfold_error,
+) -> kernfold_status {
+    unsafe {
+        guard(error, || {
+            check_axis(axis)?;
+            write(support, read_fit(fit)?.support().into(), "support")
+        })
     }
 }
 

@@ -22,11 +22,19 @@ mod kernel;
 
 mod method;
 
+mod support;
+
 mod options;
 
 mod fit;
 
 mod view;
+
+mod distribution;
+
+mod modes;
+
+mod region;
 
 mod selection;
 

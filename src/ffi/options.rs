@@ -12,7 +12,9 @@ use super::kernel::{KERNFOLD_KERNEL_GAUSSIAN, kernfold_kernel};
 use super::method::{KERNFOLD_METHOD_AUTO, kernfold_method};
 use super::names::Coded;
 use super::pointer::{Growable, borrow, optional};
-use crate::{Error, ErrorKind, Exec, Kde, Kernel, Method, Result};
+use super::sample::only_axis;
+use super::support::kernfold_support;
+use crate::{Boundary, Error, ErrorKind, Exec, Kde, Kernel, Method, Result};
 
 /// Told the fraction done, now and then in a long call, on the calling thread only. Returns 0
 /// to go on, or anything else to cancel. It must return: no exception and no `longjmp`.
@@ -62,6 +64,10 @@ pub struct kernfold_options {
     /// The greatest error, as a fraction of the estimate's peak; 0 asks for the direct sum.
     /// Default: NaN, which stands for 1e-4.
     pub tol: f64,
+    /// The bounds, one `kernfold_support` for each axis. Default: null, for none.
+    pub support: *const kernfold_support,
+    /// The number of axes at `support`. Default: 1.
+    pub support_length: usize,
     /// Threads, progress and cancelling.
     pub exec: kernfold_exec,
 }
@@ -78,6 +84,8 @@ const DEFAULT_OPTIONS: kernfold_options = kernfold_options {
     bandwidth_length: 1,
     adjust: 1.0,
     tol: f64::NAN,
+    support: ptr::null(),
+    support_length: 1,
     exec: DEFAULT_EXEC,
 };
 
@@ -120,6 +128,11 @@ pub(super) unsafe fn with_options<T>(
             return Err(Error::new(ErrorKind::LengthMismatch, message));
         }
         kde = kde.bandwidth(*unsafe { borrow(options.bandwidth, "bandwidth") }?);
+    }
+    if !options.support.is_null() {
+        let support = unsafe { only_axis(options.support, options.support_length, "support") }?;
+        let boundary = Boundary::from_code(support.boundary)?;
+        kde = kde.bounds(support.lower, support.upper).boundary(boundary);
     }
     if let Some(tol) = given(options.tol) {
         kde = kde.tol(tol);

@@ -49,12 +49,12 @@ pub(super) unsafe fn array<'a, T>(first: *const T, length: usize, name: &str) ->
 }
 
 /// The first `length` places of an output that has room for `capacity`.
-pub(super) unsafe fn output<'a>(
-    first: *mut f64,
+pub(super) unsafe fn output<'a, T>(
+    first: *mut T,
     capacity: usize,
     length: usize,
     name: &str,
-) -> Result<&'a mut [f64]> {
+) -> Result<&'a mut [T]> {
     if capacity < length {
         let message = format!("`{name}` has room for {capacity} values, but needs {length}");
         return Err(Error::new(ErrorKind::LengthMismatch, message));
@@ -115,6 +115,22 @@ pub(super) unsafe fn create<T>(
     unsafe {
         write(out, ptr::null_mut(), name)?;
         out.write(Box::into_raw(Box::new(make()?)));
+    }
+    Ok(())
+}
+
+/// Gives the caller `count` new handles, or on failure as many nulls.
+pub(super) unsafe fn create_each<T>(
+    out: *mut *mut T,
+    count: usize,
+    name: &str,
+    make: impl FnOnce() -> Result<Vec<T>>,
+) -> Result<()> {
+    check_length(count, name)?;
+    let places = unsafe { output(out, count, count, name) }?;
+    places.fill(ptr::null_mut());
+    for (place, made) in places.iter_mut().zip(make()?) {
+        *place = Box::into_raw(Box::new(made));
     }
     Ok(())
 }

@@ -129,14 +129,19 @@ pub struct kernfold_sample {
     pub dimensions: usize,
     /// If not 0, rows with a NaN or infinity are dropped and noted, instead of being an error.
     pub drop_non_finite: i32,
+    /// If not 0, and `chains` is null, the rows are successive draws of one Markov chain.
+    pub one_chain: i32,
     /// Importance weights, one for each row, or null.
     pub weights: *const kernfold_column,
     /// How many times each row was observed, or null. Not together with `weights`.
     pub counts: *const kernfold_column,
+    /// A label for each row, or null. Rows with equal labels are successive draws of one Markov
+    /// chain; selectors and bands then allow for their dependence.
+    pub chains: *const kernfold_column,
 }
 
 unsafe impl Growable for kernfold_sample {
-    const FIRST_SIZE: usize = offset_of!(Self, counts) + size_of::<usize>();
+    const FIRST_SIZE: usize = offset_of!(Self, chains) + size_of::<usize>();
 }
 
 pub(super) unsafe fn read_sample<'a>(sample: *const kernfold_sample) -> Result<Sample<'a>> {
@@ -145,8 +150,10 @@ pub(super) unsafe fn read_sample<'a>(sample: *const kernfold_sample) -> Result<S
         columns: ptr::null(),
         dimensions: 0,
         drop_non_finite: 0,
+        one_chain: 0,
         weights: ptr::null(),
         counts: ptr::null(),
+        chains: ptr::null(),
     };
     unsafe {
         let theirs = blank.overlay(sample, "sample")?;
@@ -159,7 +166,19 @@ pub(super) unsafe fn read_sample<'a>(sample: *const kernfold_sample) -> Result<S
         if let Some(counts) = optional(theirs.counts, "counts")? {
             sample = sample.counts(counts.to_column("counts")?);
         }
+        if let Some(labels) = optional(theirs.chains, "chains")? {
+            sample = sample.chains(labels.to_column("chains")?);
+        } else if theirs.one_chain != 0 {
+            sample = sample.one_chain();
+        }
         Ok(sample)
+    }
+}
+
+pub(super) fn check_axis(axis: usize) -> Result<()> {
+    match axis {
+        0 => Ok(()),
+        _ => Err(bad_argument(format!("a 1-D estimate has no axis {axis}"))),
     }
 }
 

@@ -1,12 +1,12 @@
 //! Views: an estimate at the nodes of a window.
 
-use super::error::{bad_argument, kernfold_error, kernfold_status};
+use super::error::{kernfold_error, kernfold_status};
 use super::fit::{kernfold_fit, read_fit};
 use super::guard::guard;
 use super::note::{Notes, kernfold_note};
 use super::options::{given, kernfold_exec, with_exec};
 use super::pointer::{borrow, create, free, lend};
-use super::sample::only_axis;
+use super::sample::{check_axis, only_axis};
 use crate::{View, Window};
 
 /// The most nodes that a view may have: 2^26.
@@ -94,11 +94,8 @@ pub unsafe extern "C" fn kernfold_view_nodes(
 ) -> kernfold_status {
     unsafe {
         guard(error, || {
-            let view = &borrow(view, "view")?.view;
-            if axis != 0 {
-                return Err(bad_argument(format!("a 1-D view has no axis {axis}")));
-            }
-            lend(&view.x, nodes, count, "nodes")
+            check_axis(axis)?;
+            lend(&borrow(view, "view")?.view.x, nodes, count, "nodes")
         })
     }
 }

@@ -1,0 +1,115 @@
+//! A fit as a distribution: probabilities, moments, draws and bands.
+
+use super::error::{kernfold_error, kernfold_status};
+use super::fit::{kernfold_fit, read_fit};
+use super::guard::guard;
+use super::options::{kernfold_exec, with_exec};
+use super::pointer::{check_length, output, write};
+use super::sample::{kernfold_column, only_axis};
+
+/// The probability at or below `x`, for a 1-D fit. NaN gives NaN.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kernfold_fit_cdf(
+    fit: *const kernfold_fit,
+    x: f64,
+    value: *mut f64,
+    error: *mut kernfold_error,
+) -> kernfold_status {
+    unsafe { guard(error, || write(value, read_fit(fit)?.cdf(x), "value")) }
+}
+
+/// The inverse of `kernfold_fit_cdf`. At 0 and 1 it gives the ends of the support.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kernfold_fit_quantile(
+    fit: *const kernfold_fit,
+    probability: f64,
+    value: *mut f64,
+    error: *mut kernfold_error,
+) -> kernfold_status {
+    unsafe { guard(error, || write(value, read_fit(fit)?.quantile(probability)?, "value")) }
+}
+
+/// Writes the estimate's mean, one value for each axis. `mean` has room for `capacity` values.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kernfold_fit_mean(
+    fit: *const kernfold_fit,
+    mean: *mut f64,
+    capacity: usize,
+    error: *mut kernfold_error,
+) -> kernfold_status {
+    unsafe {
+        guard(error, || {
+            output(mean, capacity, 1, "mean")?[0] = read_fit(fit)?.mean();
+            Ok(())
+        })
+    }
+}
+
+/// Writes the estimate's variance, which in one dimension is one value. `variance` has room for
+/// `capacity` values.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kernfold_fit_variance(
+    fit: *const kernfold_fit,
+    variance: *mut f64,
+    capacity: usize,
+    error: *mut kernfold_error,
+) -> kernfold_status {
+    unsafe {
+        guard(error, || {
+            output(variance, capacity, 1, "variance")?[0] = read_fit(fit)?.variance();
+            Ok(())
+        })
+    }
+}
+
+/// Writes `count` independent draws to `values`, which has room for `capacity` values. A seed
+/// gives the same draws in every language. `exec` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kernfold_fit_draw(
+    fit: *const kernfold_fit,
+    seed: u64,
+    count: usize,
+    values: *mut f64,
+    capacity: usize,
+    exec: *const kernfold_exec,
+    error: *mut kernfold_error,
+) -> kernfold_status {
+    unsafe {
+        guard(error, || {
+            check_length(count, "values")?;
+            let (fit, values) = (read_fit(fit)?, output(values, capacity, count, "values")?);
+            with_exec(exec, |exec| fit.draw(seed, values, exec))
+        })
+    }
+}
+
+/// Writes the limits of a variability band at points given as for `kernfold_fit_evaluate`. At each
+/// point on its own, the band covers the expected estimate with probability `level`. `lower` and
+/// `upper` each have room for `capacity` values. `exec` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kernfold_fit_band(
+    fit: *const kernfold_fit,
+    level: f64,
+    points: *const kernfold_column,
+    dimensions: usize,
+    lower: *mut f64,
+    upper: *mut f64,
+    capacity: usize,
+    exec: *const kernfold_exec,
+    error: *mut kernfold_error,
+) -> kernfold_status {
+    unsafe {
+        guard(error, || {
+            let fit = read_fit(fit)?;
+            let points = only_axis(points, dimensions, "points")?.to_column("points")?;
+            let count = points.len();
+            // Refuse a bad output before the work. Each is borrowed alone, as they might overlap.
+            output(lower, capacity, count, "lower")?;
+            output(upper, capacity, count, "upper")?;
+            let band = with_exec(exec, |exec| fit.band(level, points, exec))?;
+            output(lower, capacity, count, "lower")?.copy_from_slice(&band.lower);
+            output(upper, capacity, count, "upper")?.copy_from_slice(&band.upper);
+            Ok(())
+        })
+    }
+}
