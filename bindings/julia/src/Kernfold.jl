@@ -2,20 +2,22 @@
 Fast kernel density estimation, with cross-validated bandwidths and a bound on the error.
 
 Start with [`kde`](@ref). [`bandwidth`](@ref) selects a bandwidth alone, and
-[`bandwidth_report`](@ref) shows the evidence for it.
+[`bandwidth_report`](@ref) shows the evidence for it. [`fit_dist`](@ref) fits a parametric family.
 """
 module Kernfold
 
 using Base.Broadcast: Broadcasted, DefaultArrayStyle, materialize
 using Libdl: dlext
 using Printf: @sprintf
+using Random: Random, AbstractRNG, SamplerTrivial
 using Serialization: Serialization, AbstractSerializer, deserialize, serialize
 
-export amise_bandwidth, bandwidth, bandwidth_report, cv_score, kde, kernel_table, nodes
+export amise_bandwidth, bandwidth, bandwidth_report, cv_score, kernel_table
+export bands, fit_dist, hdr, kde, kde_each, nodes
 
-# Distributions.jl exports `pdf` and `logpdf`, so exporting them here would make both unusable.
-public pdf, logpdf
-public BandwidthReport, Fit, Note, from_bytes, kernel_pdf, library_version, to_bytes
+# Distributions.jl and others export these names, so exporting them here would make both unusable.
+public cdf, derivative, logpdf, modes, pdf
+public BandwidthReport, DistFit, Fit, Note, from_bytes, kernel_pdf, library_version, to_bytes
 
 include("abi.jl")
 include("library.jl")
@@ -24,13 +26,20 @@ include("memory.jl")
 include("columns.jl")
 include("notes.jl")
 include("kernels.jl")
+include("chains.jl")
+include("sample.jl")
+include("bounds.jl")
 include("request.jl")
+include("estimate.jl")
 include("fit.jl")
 include("evaluate.jl")
 include("nodes.jl")
+include("distribution.jl")
+include("regions.jl")
 include("stored.jl")
 include("kde.jl")
 include("bandwidth.jl")
+include("parametric.jl")
 include("show.jl")
 
 precompile(kde, (Vector{Float64},))

@@ -5,6 +5,8 @@ const NO_INDEX = -1
 const MESSAGE_SIZE = 512
 const MAX_ROWS = 2^36
 const MAX_NODES = 2^26
+const MAX_PARAMETERS = 4
+const MAX_COVARIANCES = MAX_PARAMETERS^2
 
 const OK = 0
 const ERROR_NOT_FINITE = 2
@@ -18,8 +20,15 @@ const ELEMENT_I64 = 3
 
 const METHOD_NONE = -1
 
+const BOUNDARY_LINEAR = 0
+const BOUNDARY_PERIODIC = 2
+
 const QUANTITY_PDF = 0
 const QUANTITY_LOG_PDF = 1
+const QUANTITY_CDF = 2
+const QUANTITY_QUANTILE = 3
+const QUANTITY_DERIVATIVE = 4
+const QUANTITY_SECOND_DERIVATIVE = 5
 
 struct Error
     status::Int32
@@ -50,6 +59,12 @@ struct Exec
     context::Ptr{Cvoid}
 end
 
+struct Support
+    lower::Cdouble
+    upper::Cdouble
+    boundary::Int32
+end
+
 # Mutable, because the library fills in the defaults and a call then changes some of them.
 mutable struct Options
     size::Csize_t
@@ -59,6 +74,8 @@ mutable struct Options
     bandwidth_length::Csize_t
     adjust::Cdouble
     tol::Cdouble
+    support::Ptr{Support}
+    support_length::Csize_t
     exec::Exec
     Options() = new()
 end
@@ -75,8 +92,10 @@ struct Sample
     columns::Ptr{Column}
     dimensions::Csize_t
     drop_non_finite::Int32
+    one_chain::Int32
     weights::Ptr{Column}
     counts::Ptr{Column}
+    chains::Ptr{Column}
 end
 
 struct FitInfo
@@ -99,6 +118,27 @@ end
 struct Trial
     bandwidth::Cdouble
     score::Cdouble
+end
+
+struct Interval
+    lower::Cdouble
+    upper::Cdouble
+end
+
+struct Dist
+    size::Csize_t
+    family::Int32
+    method::Int32
+    count::Csize_t
+    parameters::NTuple{MAX_PARAMETERS,Cdouble}
+    standard_errors::NTuple{MAX_PARAMETERS,Cdouble}
+    covariance::NTuple{MAX_COVARIANCES,Cdouble}
+    log_likelihood::Cdouble
+    aic::Cdouble
+    observations::Cdouble
+    effective_size::Cdouble
+    dropped::Csize_t
+    discrete::Int64
 end
 
 end

@@ -12,6 +12,10 @@ that a fit has. The options are those of [`kde`](@ref), apart from the window.
 | `:auto`      | stabilised cross-validation, which allows for rounding and repeats    |
 | `:lscv`      | least-squares cross-validation                                        |
 | `:m1`        | Silverman's score M₁, a close relative of LSCV; also `:ucv`, as in R  |
+| `:lcv`       | likelihood cross-validation                                           |
+| `:bcv`       | biased cross-validation                                               |
+| `:sj`        | Sheather and Jones's plug-in, solving the equation; also `"SJ-ste"`   |
+| `:sj_dpi`    | Sheather and Jones's direct plug-in; also `"SJ-dpi"`, as in R         |
 | `:normal`    | 1.06 s n^(-1/5)                                                       |
 | `:scott`     | s n^(-1/5)                                                            |
 | `:silverman` | 0.9 min(s, IQR / 1.34) n^(-1/5); also `:nrd0`, as in R                |
@@ -55,8 +59,8 @@ bandwidth_report(x, method::Name = :auto; options...) =
 """
     cv_score(x, h, method = :lscv; options...)
 
-The cross-validation score, `:lscv` or `:m1`, at a bandwidth `h` or at each of a vector of them.
-Lower is better. The options are those of [`bandwidth`](@ref).
+The cross-validation score, `:lscv`, `:m1`, `:lcv` or `:bcv`, at a bandwidth `h` or at each of a
+vector of them. Lower is better. The options are those of [`bandwidth`](@ref).
 """
 function cv_score(x, hs::AbstractVector, method::Name = :lscv; options...)
     bandwidths = floats(hs, :h, false)

@@ -36,9 +36,12 @@ Base.unsafe_convert(::Type{Ptr{C.Column}}, columns::Columns) = pointer(columns)
 vectors(data::AbstractVector, ::Symbol) = (data,)
 vectors(data::AbstractMatrix, ::Symbol) = eachcol(data)
 vectors(data::Tuple{Vararg{AbstractVector}}, ::Symbol) = data
+vectors(data::AbstractVector{<:AbstractVector}, ::Symbol) = data
 vectors(data::Union{Base.SkipMissing,Base.Generator}, name::Symbol) = vectors(collect(data), name)
-vectors(data, name::Symbol) =
-    throw(ArgumentError("`$name` must be a vector of real numbers, not a $(typeof(data))"))
+vectors(data, name::Symbol) = throw(not_a_vector(data, name))
+
+@noinline not_a_vector(data, name::Symbol) =
+    ArgumentError("`$name` must be a vector of real numbers, not a $(typeof(data))")
 
 "`vector` itself where the library can read it in place, or else a copy."
 function readable(vector::AbstractVector{T}, name::Symbol, missing_as_nan::Bool) where {T}
@@ -47,11 +50,14 @@ function readable(vector::AbstractVector{T}, name::Symbol, missing_as_nan::Bool)
     return in_place ? vector : floats(vector, name, missing_as_nan)
 end
 
-function floats(vector::AbstractVector, name::Symbol, missing_as_nan::Bool)::Vector{Float64}
-    # A range can be longer than memory, and the library would only see it after the copy.
-    length(vector) <= C.MAX_ROWS || throw(
-        ArgumentError("`$name` has $(length(vector)) values; the limit is $(C.MAX_ROWS)"),
-    )
+"A range can be longer than memory, and the library would only see it after a copy."
+function check_length(values, name::Symbol)::Nothing
+    length(values) <= C.MAX_ROWS && return nothing
+    throw(ArgumentError("`$name` has $(length(values)) values; the limit is $(C.MAX_ROWS)"))
+end
+
+function floats(vector, name::Symbol, missing_as_nan::Bool)::Vector{Float64}
+    check_length(vector, name)
     result = Vector{Float64}(undef, length(vector))
     for (position, value) in enumerate(vector)
         result[position] =

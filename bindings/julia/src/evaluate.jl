@@ -1,6 +1,4 @@
-# The estimate at any points.
-
-const Points = AbstractArray{<:Union{Real,Missing}}
+# The kernel estimate at any points.
 
 """
     Kernfold.pdf(fit, x) -> Float64
@@ -12,7 +10,7 @@ An array, or a broadcast such as `fit.(xs)`, is evaluated in one call to the lib
 pdf(fit::Fit, x::Real) = output(Cdouble) do value
     @checked kernfold_fit_pdf(fit::Handle, x::Cdouble, value::Ref{Cdouble})
 end
-pdf(::Fit, ::Missing) = missing
+pdf(::Estimate, ::Missing) = missing
 pdf(fit::Fit, xs::Points; exec...) = evaluate(fit, C.QUANTITY_PDF, xs; exec...)
 
 """
@@ -25,39 +23,45 @@ far tails, where the density itself underflows.
 logpdf(fit::Fit, x::Real) = output(Cdouble) do value
     @checked kernfold_fit_log_pdf(fit::Handle, x::Cdouble, value::Ref{Cdouble})
 end
-logpdf(::Fit, ::Missing) = missing
+logpdf(::Estimate, ::Missing) = missing
 logpdf(fit::Fit, xs::Points; exec...) = evaluate(fit, C.QUANTITY_LOG_PDF, xs; exec...)
 
-(fit::Fit)(x; exec...) = pdf(fit, x; exec...)
+"""
+    Kernfold.cdf(fit, x) -> Float64
+    Kernfold.cdf(fit, xs; threads = 0, progress = nothing) -> Array{Float64}
 
-function evaluate(fit::Fit, quantity::Int, xs::Points; threads::Integer = 0, progress = nothing)
-    points = Columns(vec(xs), :xs; missing_as_nan = true)
-    values = Vector{Float64}(undef, length(xs))
-    with_exec(threads, progress) do exec
+The estimated probability at or below `x`. Statistics' `quantile(fit, p)` is its inverse.
+"""
+cdf(fit::Fit, x::Real) = output(Cdouble) do value
+    @checked kernfold_fit_cdf(fit::Handle, x::Cdouble, value::Ref{Cdouble})
+end
+cdf(::Fit, ::Missing) = missing
+cdf(fit::Fit, xs::Points; exec...) = evaluate(fit, C.QUANTITY_CDF, xs; exec...)
+
+"""
+    Kernfold.derivative(fit, x; order = 1) -> Float64
+    Kernfold.derivative(fit, xs; order = 1, threads = 0, progress = nothing) -> Array{Float64}
+
+The density's first or second derivative, taken from inside at a bound. The rectangular kernel
+has neither; the second needs the Gaussian, biweight or cosine kernel.
+"""
+function derivative(fit::Fit, x; order::Integer = 1, exec...)
+    order in 1:2 || throw(ArgumentError("`order` must be 1 or 2; got $order"))
+    quantity = order == 1 ? C.QUANTITY_DERIVATIVE : C.QUANTITY_SECOND_DERIVATIVE
+    return evaluate(fit, quantity, x; exec...)
+end
+
+function evaluate(fit::Fit, quantity::Int, x; options...)
+    return at_points(x; options...) do points, values, exec
         @checked gc_safe = true kernfold_fit_evaluate(
-            fit::Handle,
-            quantity::Int32,
-            points::Ptr{C.Column},
-            length(points)::Csize_t,
-            values::Ptr{Cdouble},
-            length(values)::Csize_t,
-            exec::Ref{C.Exec},
+            fit::Handle, quantity::Int32, points::Ptr{C.Column}, 1::Csize_t,
+            values::Ptr{Cdouble}, length(values)::Csize_t, exec::Ref{C.Exec},
         )
     end
-    shaped = reshape(values, axes(xs))
-    return Missing <: eltype(xs) ? ifelse.(ismissing.(xs), missing, shaped) : shaped
 end
 
 # Functions of a fit and a point that also take an array of points.
-const Pointwise = Union{typeof(pdf),typeof(logpdf)}
+const Pointwise = Union{typeof(pdf),typeof(logpdf),typeof(cdf),typeof(derivative)}
 
-Base.broadcastable(fit::Fit) = Ref(fit)
-
-Base.broadcasted(style::DefaultArrayStyle, fit::Fit, xs) =
-    Base.broadcasted(style, pdf, Ref(fit), xs)
-
-function Base.broadcasted(::DefaultArrayStyle{N}, f::Pointwise, fit::Ref{Fit}, xs) where {N}
-    # A scalar expression stays fused: `y .= fit.(rand.())` draws anew for each element.
-    points = N == 0 ? xs : materialize(xs)
-    return N > 0 && points isa Points ? f(fit[], points) : Broadcasted(f, (fit, points))
-end
+Base.broadcasted(style::DefaultArrayStyle, f::Pointwise, fit::Ref{<:Estimate}, xs) =
+    broadcast_whole(style, f, fit, xs)

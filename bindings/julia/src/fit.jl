@@ -6,16 +6,22 @@ const Nodes = @NamedTuple{x::Vector{Float64}, y::Vector{Float64}, notes::Vector{
 A density estimate, made by [`kde`](@ref). Call it for the density: `fit(2.5)`, `fit.(xs)`.
 It never changes, keeps no reference to the data, and may be shared between threads.
 
+It is a whole distribution: see [`Kernfold.cdf`](@ref), [`Kernfold.modes`](@ref), [`hdr`](@ref)
+and [`bands`](@ref). `rand` draws from it, and once Statistics is loaded, `quantile`, `median`,
+`mean`, `var` and `std` take it.
+
 # Properties
 - `x`, `y`: nodes for plotting and the density there, computed on first use.
 - `bandwidth`: h, the kernel's standard deviation.
 - `method`: the selector that chose h, or `nothing` if it was given.
 - `kernel`, `tol`: the kernel's name and the bound on the error.
-- `observations`, `effective_size`: how many observations were used, and how many equally
-  weighted ones they are worth.
+- `bounds`, `boundary`: `(lower, upper)`, infinite where there is no bound, and what the estimate
+  does at a finite one.
+- `observations`, `effective_size`: how many observations were used, and how many independent,
+  equally weighted ones they are worth.
 - `notes`: a vector of [`Kernfold.Note`](@ref).
 """
-mutable struct Fit
+mutable struct Fit <: Estimate
     handle::Handle
     const native_bytes::Int
     const window::C.Window
@@ -37,8 +43,10 @@ end
 # A `ccall` that is given the fit, not its handle, keeps it from being freed meanwhile.
 Base.unsafe_convert(::Type{Handle}, fit::Fit) = getfield(fit, :handle)
 
-Base.propertynames(::Fit) =
-    (:x, :y, :bandwidth, :method, :kernel, :tol, :observations, :effective_size, :notes)
+Base.propertynames(::Fit) = (
+    :x, :y, :bandwidth, :method, :kernel, :tol, :bounds, :boundary, :observations,
+    :effective_size, :notes,
+)
 
 @inline function Base.getproperty(fit::Fit, name::Symbol)
     name === :x && return own_nodes(fit).x
@@ -47,16 +55,20 @@ Base.propertynames(::Fit) =
     name === :method && return method_name(describe(fit).method)
     name === :kernel && return kernel_name(describe(fit).kernel)::Symbol
     name === :tol && return describe(fit).tol
+    name === :bounds && return limits(support(fit))
+    name === :boundary && return boundary_name(support(fit).boundary)
     name === :observations && return describe(fit).observations
     name === :effective_size && return describe(fit).effective_size
     name === :notes && return [data_notes(fit); own_nodes(fit).notes]
-    throw(ArgumentError("a fit has no `$name`; it has $(join(propertynames(fit), ", "))"))
+    throw(no_property(fit, name))
 end
-
-Base.setproperty!(::Fit, ::Symbol, _) = throw(ArgumentError("a fit cannot be changed"))
 
 describe(fit::Fit) = output(C.FitInfo) do info
     @checked kernfold_fit_describe(fit::Handle, info::Ref{C.FitInfo}, sizeof(C.FitInfo)::Csize_t)
+end
+
+support(fit::Fit) = output(C.Support) do support
+    @checked kernfold_fit_support(fit::Handle, 0::Csize_t, support::Ref{C.Support})
 end
 
 data_notes(fit::Fit) = GC.@preserve fit copy_notes() do notes, count

@@ -3,18 +3,24 @@
 kernel_code(name::Name)::Int32 =
     output(code -> @checked(kernfold_kernel_parse(name::Cstring, code::Ref{Int32})), Int32)
 
-method_code(name::Name)::Int32 =
-    output(code -> @checked(kernfold_method_parse(name::Cstring, code::Ref{Int32})), Int32)
+# A hyphen cannot be typed in a symbol.
+const SJ_DPI = (julia = :sj_dpi, library = Symbol("sj-dpi"))
+
+method_code(name::Name)::Int32 = output(Int32) do code
+    spelling = Symbol(name) === SJ_DPI.julia ? SJ_DPI.library : name
+    @checked kernfold_method_parse(spelling::Cstring, code::Ref{Int32})
+end
 
 "The kernel with this code, or `nothing` past the last."
 function kernel_name(code::Integer)::Optional{Symbol}
     name = @ccall libkernfold.kernfold_kernel_name(code::Int32)::Cstring
-    return name == C_NULL ? nothing : Symbol(unsafe_string(name))
+    return name == C_NULL ? nothing : symbol(name)
 end
 
 function method_name(code::Integer)::Optional{Symbol}
     code == C.METHOD_NONE && return nothing
-    return Symbol(unsafe_string(@ccall libkernfold.kernfold_method_name(code::Int32)::Cstring))
+    name = symbol(@ccall libkernfold.kernfold_method_name(code::Int32)::Cstring)
+    return name === SJ_DPI.library ? SJ_DPI.julia : name
 end
 
 """

@@ -58,6 +58,9 @@ place(row::Int, ::Nothing) = " (index $row)"
 place(::Nothing, column::Int) = " (column $column)"
 place(row::Int, column::Int) = " (row $row, column $column)"
 
+"One of the library's names."
+symbol(name::Cstring) = Symbol(unsafe_string(name))
+
 "The value that `write(reference)` stores."
 @inline function output(write::F, ::Type{T})::T where {F,T}
     reference = Ref{T}()

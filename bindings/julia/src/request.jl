@@ -1,10 +1,10 @@
-# The data and options that fitting and selecting share. A new option is added here, once.
+# The options that fitting and selecting share. A new option is added here, once.
 
 const Bandwidth = Union{Real,Name}
 
 "A sample and its options in the library's form, with the memory that they point into."
 struct Request
-    sample::C.Sample
+    sample::Sample
     options::C.Options
     threads::Int
     progress::Any
@@ -17,38 +17,22 @@ function Request(
     kernel::Name = :gaussian,
     adjust::Real = 1,
     tol::Optional{Real} = nothing,
-    weights::Optional{AbstractVector} = nothing,
-    counts::Optional{AbstractVector} = nothing,
-    drop_non_finite::Bool = false,
+    bounds = nothing,
+    boundary::Optional{Name} = nothing,
+    periodic::Bool = false,
     threads::Integer = 0,
     progress = nothing,
-    unknown...,
+    about_sample...,
 )
-    # Julia's own error would name this constructor, which the caller has never heard of.
-    isempty(unknown) || throw(ArgumentError("unknown keyword `$(first(keys(unknown)))`"))
     options = C.Options()
     @checked kernfold_options_init(options::Ref{C.Options}, sizeof(C.Options)::Csize_t)
     options.kernel = kernel_code(kernel)
     options.adjust = adjust
     options.tol = number_or_default(tol, options.tol, :tol)
     given = set_bandwidth!(options, bandwidth)
-
-    data = Columns(x, :x; missing_as_nan = drop_non_finite)
-    weight_column = isnothing(weights) ? nothing : Columns(weights, :weights)
-    count_column = isnothing(counts) ? nothing : Columns(counts, :counts)
-    sample = C.Sample(
-        sizeof(C.Sample),
-        pointer(data),
-        length(data),
-        drop_non_finite,
-        pointer_or_null(weight_column),
-        pointer_or_null(count_column),
-    )
-    owners = (data, weight_column, count_column, given)
-    return Request(sample, options, threads, progress, owners)
+    support = set_support!(options, bounds, boundary, periodic)
+    return Request(Sample(x; about_sample...), options, threads, progress, (given, support))
 end
-
-pointer_or_null(columns::Optional{Columns}) = isnothing(columns) ? C_NULL : pointer(columns)
 
 "Set the method or the given bandwidth, and return any memory that `options` now points into."
 function set_bandwidth!(options::C.Options, method::Name)::Nothing
@@ -67,6 +51,6 @@ end
 function submit(call::F, request::Request) where {F}
     return GC.@preserve request with_exec(request.threads, request.progress) do exec
         request.options.exec = exec
-        call(request.sample, request.options)
+        call(request.sample.view, request.options)
     end
 end

@@ -12,18 +12,26 @@ figure(value::Float64; digits::Int = 4) = @sprintf("%.*g", digits, value)
 bandwidth_text(h::Float64, method::Optional{Symbol}) =
     "bandwidth $(figure(h)) ($(something(method, :given)))"
 
+observations_text(count::Float64) =
+    "$(figure(count; digits = 15)) observation$(count == 1 ? "" : "s")"
+
+function print_effective_size(io::IO, fit::Estimate)
+    fit.effective_size == fit.observations && return
+    print(io, '\n', INDENT, "Effective size: ", figure(fit.effective_size))
+end
+
 function Base.show(io::IO, fit::Fit)
-    count = fit.observations
-    print(io, "Kernfold.Fit: ", figure(count; digits = 15), " observation", count == 1 ? "" : "s")
+    print(io, "Kernfold.Fit: ", observations_text(fit.observations))
     print(io, ", ", fit.kernel, " kernel, ", bandwidth_text(fit.bandwidth, fit.method))
 end
 
 function Base.show(io::IO, ::MIME"text/plain", fit::Fit)
     show(io, fit)
     get(io, :compact, false)::Bool && return
-    if fit.effective_size != fit.observations
-        print(io, '\n', INDENT, "Effective size: ", figure(fit.effective_size))
+    if any(isfinite, fit.bounds)
+        print(io, '\n', INDENT, "Bounds: ", join(fit.bounds, " to "), " (", fit.boundary, ")")
     end
+    print_effective_size(io, fit)
     plot_density(io, fit, clamp(displaysize(io)[2] - 2 * length(INDENT), 2, PLOT_WIDTH))
     print_notes(io, fit.notes)
 end
@@ -38,6 +46,24 @@ function Base.show(io::IO, ::MIME"text/plain", report::BandwidthReport)
         print(io, '\n', INDENT, "Minimum at ", figure(h), ", score ", figure(score; digits = 6))
     end
     print_notes(io, report.notes)
+end
+
+function Base.show(io::IO, fit::DistFit)
+    print(io, "Kernfold.DistFit: ", observations_text(fit.observations))
+    print(io, ", ", fit.family, " (", fit.method, ")")
+end
+
+function Base.show(io::IO, ::MIME"text/plain", fit::DistFit)
+    show(io, fit)
+    get(io, :compact, false)::Bool && return
+    for ((name, estimate), error) in zip(pairs(fit.parameters), fit.standard_errors)
+        value = figure(estimate; digits = digits_to_resolve(abs(estimate), error))
+        print(io, '\n', INDENT, name, " = ", value, " ± ", figure(error; digits = 2))
+    end
+    print(io, '\n', INDENT, "Log-likelihood ", figure(fit.log_likelihood; digits = 8))
+    print(io, ", AIC ", figure(fit.aic; digits = 8))
+    print_effective_size(io, fit)
+    fit.dropped > 0 && print(io, '\n', INDENT, "Dropped as not finite: ", fit.dropped)
 end
 
 Base.show(io::IO, note::Note) = print(io, "Note: ", note.message, place(note.row, note.column))
@@ -79,9 +105,11 @@ function bar_heights(fit::Fit, from::Float64, to::Float64, width::Int)::Vector{F
     return heights
 end
 
-"Labels with enough digits to tell the ends apart, as for data such as 1e9 + noise."
 function axis_labels(from::Float64, to::Float64)::NTuple{2,String}
-    shared_digits = from < to ? log10(max(abs(from), abs(to)) / (to - from)) : 0.0
-    digits = 3 + ceil(Int, clamp(shared_digits, 0, 14))
+    digits = digits_to_resolve(max(abs(from), abs(to)), to - from)
     return figure(from; digits), figure(to; digits)
 end
+
+"Enough digits to show a difference of `step` in `magnitude`, as for data such as 1e9 + noise."
+digits_to_resolve(magnitude::Float64, step::Float64) =
+    3 + (step > 0 ? ceil(Int, clamp(log10(magnitude / step), 0, 14)) : 0)

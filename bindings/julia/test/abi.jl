@@ -35,7 +35,8 @@ end
 "How the header passes a parameter, as the Julia type, or `Ptr` for any pointer."
 passed_as(parameter::AbstractString) =
     contains(parameter, '*') ? Ptr :
-    contains(parameter, "double") ? Cdouble : contains(parameter, "size_t") ? Csize_t : Int32
+    contains(parameter, "double") ? Cdouble :
+    contains(parameter, "uint64_t") ? UInt64 : contains(parameter, "size_t") ? Csize_t : Int32
 passed_as(type::Type) = type <: Union{Ref,Cstring} ? Ptr : type
 
 "Every call to the library in an expression, as `name => parameter types`."

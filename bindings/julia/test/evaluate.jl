@@ -18,6 +18,20 @@ let fit = kde(ERUPTIONS; bandwidth = 0.3), xs = range(0, 7, 60)
         @test fit.(Float64[]) == Float64[]
     end
 
+    @testset "derivatives" begin
+        exact(x::Real) = direct_sum(ERUPTIONS, 0.3, x)
+        step = 1e-4
+        slopes = @. (exact(xs + step) - exact(xs - step)) / 2step
+        curvatures = @. (exact(xs + step) - 2exact(xs) + exact(xs - step)) / step^2
+        @test @inferred(derivative(fit, xs)) ≈ slopes rtol = 1e-3
+        @test derivative(fit, xs; order = 2) ≈ curvatures rtol = 1e-3
+        @test derivative.(fit, xs; order = 2) == derivative(fit, xs; order = 2)
+        @test @inferred(derivative(fit, 2)) == only(derivative.(fit, [2]))
+        @test ismissing(derivative(fit, missing))
+        @test fails(() -> derivative(fit, 2; order = 3), "`order`")
+        @test fails(() -> derivative(kde(ERUPTIONS; kernel = :rectangular), 2), "rectangular")
+    end
+
     @testset "a broadcast is evaluated whole" begin
         @test Base.broadcasted(fit, xs) isa Vector{Float64}
         @test Base.broadcasted(logpdf, fit, Base.broadcasted(sqrt, xs)) isa Vector{Float64}

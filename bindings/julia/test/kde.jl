@@ -37,6 +37,23 @@ end
     @test bandwidth(GALAXIES, :normal; weights = kept) ≈ bandwidth(GALAXIES[kept], :normal)
 end
 
+@testset "a list of bandwidths" begin
+    hs, xs = [0.1, 0.3, 1], 1:0.25:6
+    fits = @inferred kde_each(ERUPTIONS, hs)
+    @test bandwidth.(fits) == hs
+    for (fit, h) in zip(fits, hs)
+        exact = direct_sum.(Ref(ERUPTIONS), h, xs)
+        @test maximum(abs, fit.(xs) - exact) <= fit.tol * maximum(fit.y)
+    end
+    fit = last(kde_each(WAITING, (1, 2.5); adjust = 2, kernel = :biweight, bounds = (0, 99), n = 7))
+    @test (fit.bandwidth, fit.kernel, fit.bounds, length(fit.x)) == (5, :biweight, (0, 99), 7)
+    @test fails(() -> kde_each(ERUPTIONS, [1, -1]), "bandwidth", "index 2")
+    @test fails(() -> kde_each(ERUPTIONS, [1, :sj]), "`bandwidths`", "index 2")
+    @test all(count -> fails(() -> kde_each(ERUPTIONS, 1:count), "limit"), (10^4, 10^12))
+    @test fails(() -> kde_each(ERUPTIONS, hs; from = 3, to = 2))
+    @test fails(() -> kde_each(ERUPTIONS, hs; bandwidth = 1), "unknown keyword")
+end
+
 @testset "bad input" begin
     x = [1.0, 2.0, 4.0]
     @test fails(() -> kde(Float64[]))

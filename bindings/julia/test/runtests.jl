@@ -1,22 +1,30 @@
+# Pkg would look for Statistics in a registry, so the tests take the copy that ships with Julia.
+push!(LOAD_PATH, "@stdlib")
+
 using Kernfold
-using Kernfold: C, Fit, from_bytes, kernel_pdf, logpdf, pdf, to_bytes
-using Random: Xoshiro
+using Kernfold: C, DistFit, Fit, from_bytes, kernel_pdf, to_bytes
+using Kernfold: cdf, derivative, logpdf, modes, pdf
+using Random: MersenneTwister, Random, Xoshiro, rand!
 using Serialization: deserialize, serialize
+using Statistics: mean, median, quantile, std, var
 using Test
 
 include("support.jl")
 
 @testset "Kernfold" begin
     @testset "$topic" for topic in (
-        "abi", "kde", "columns", "evaluate", "nodes", "bandwidth", "kernels", "stored", "exec",
-        "memory", "show",
+        "abi", "kde", "columns", "evaluate", "nodes", "bandwidth", "kernels", "bounds", "chains",
+        "distribution", "regions", "parametric", "stored", "exec", "memory", "show",
     )
         include("$topic.jl")
     end
 
     @testset "public names are documented and unambiguous" begin
         @test isempty(Docs.undocumented_names(Kernfold))
-        @test isempty(detect_ambiguities(Kernfold))
-        @test !Base.isexported(Kernfold, :pdf) && Base.ispublic(Kernfold, :pdf)
+        extension = Base.get_extension(Kernfold, :KernfoldStatisticsExt)
+        @test isempty(detect_ambiguities(Kernfold, extension))
+        for name in (:pdf, :logpdf, :cdf, :modes)
+            @test !Base.isexported(Kernfold, name) && Base.ispublic(Kernfold, name)
+        end
     end
 end

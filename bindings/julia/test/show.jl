@@ -25,6 +25,22 @@ end
     @test isempty(humps(displayed(empty_window))) && axis(empty_window) == [100, 101]
 end
 
+@testset "bounds" begin
+    @test "  Bounds: 0.0 to Inf (linear)" in displayed(kde(GALAXIES; bounds = (0, Inf)))
+end
+
+@testset "a parametric fit" begin
+    fit = fit_dist([dataset("discoveries"); NaN], :poisson; drop_non_finite = true)
+    @test displayed(fit) == [
+        "Kernfold.DistFit: 100 observations, poisson (mle)",
+        "  lambda = 3.1 ± 0.18",
+        "  Log-likelihood -216.84566, AIC 435.69132",
+        "  Dropped as not finite: 1",
+    ]
+    @test displayed(fit; compact = true) == [repr(fit)]
+    @test "  mean = 1000000002.5 ± 0.56" in displayed(fit_dist(1e9 .+ (1:4), :normal))
+end
+
 @testset "weights, notes and reports" begin
     @test "  Effective size: 2.667" in displayed(kde(0:2; weights = [1, 2, 1], bandwidth = 1))
     fit = kde([GALAXIES; NaN]; drop_non_finite = true)

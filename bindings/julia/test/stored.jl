@@ -1,11 +1,5 @@
 properties(fit::Fit) = [repr(getproperty(fit, name)) for name in propertynames(fit)]
 
-function through_serializer(value)
-    buffer = IOBuffer()
-    serialize(buffer, value)
-    return deserialize(seekstart(buffer))
-end
-
 @testset "$duplicate outlives the original" for duplicate in (deepcopy, through_serializer)
     fit = kde([WAITING; NaN]; drop_non_finite = true, kernel = :biweight, from = 50, n = 7)
     expected = properties(fit)

@@ -6,6 +6,7 @@ dataset(name::String) = parse.(Float64, readlines(joinpath(CRATE, "tests", "data
 const ERUPTIONS = dataset("eruptions")
 const WAITING = dataset("waiting")
 const GALAXIES = dataset("galaxies")
+const EXPONENTIALS = -log1p.(-((1:1000) .- 0.5) ./ 1000)
 
 normals(n::Int) = randn(Xoshiro(n), n)
 
@@ -31,3 +32,15 @@ end
 "What `code` prints in a new Julia process with the package loaded."
 in_new_process(code::String) =
     readchomp(`$(Base.julia_cmd()) --project=$(Base.active_project()) -e "using Kernfold; $code"`)
+
+"`n` draws of an AR(1) chain with standard normal margins."
+function autoregression(n::Int, correlation::Float64; seed::Int = 1)
+    step(previous, noise) = correlation * previous + √(1 - correlation^2) * noise
+    return accumulate(step, randn(Xoshiro(seed), n))
+end
+
+function through_serializer(value)
+    buffer = IOBuffer()
+    serialize(buffer, value)
+    return deserialize(seekstart(buffer))
+end

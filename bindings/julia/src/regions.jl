@@ -1,0 +1,86 @@
+# Where the estimate is high, and how far it can be trusted.
+
+const Mode = @NamedTuple{x::Float64, density::Float64}
+
+"""
+    Kernfold.modes(fit) -> Vector{<:NamedTuple}
+
+A row `(; x, density)` for each local maximum, highest first. A bound is a mode if the density
+falls away from it. Bumps within the fit's own error do not count.
+"""
+function modes(fit::Fit)::Vector{Mode}
+    found = Ref(C_NULL)
+    try
+        @checked gc_safe = true kernfold_fit_modes(fit::Handle, found::Ref{Handle})
+        positions = lent(Cdouble) do items, count
+            @checked kernfold_modes_positions(
+                found[]::Handle, 0::Csize_t, items::Ref{Ptr{Cdouble}}, count::Ref{Csize_t},
+            )
+        end
+        densities = lent(Cdouble) do items, count
+            @checked kernfold_modes_densities(
+                found[]::Handle, items::Ref{Ptr{Cdouble}}, count::Ref{Csize_t},
+            )
+        end
+        return [(; x, density) for (x, density) in zip(positions, densities)]
+    finally
+        @ccall libkernfold.kernfold_modes_free(found[]::Handle)::Cvoid
+    end
+end
+
+const Piece = @NamedTuple{prob::Float64, level::Float64, lower::Float64, upper::Float64}
+
+"""
+    hdr(fit, prob = 0.95) -> Vector{<:NamedTuple}
+
+The highest-density region: the shortest set that holds the probability `prob`, or each of
+several. Each piece, from left to right, is a row `(; prob, level, lower, upper)`. The density is
+at least `level` inside the region, and at most `level` outside.
+
+# Examples
+```julia
+(; lower, upper) = only(hdr(kde(randn(10^4)), 0.9))
+```
+"""
+function hdr(fit::Fit, prob::Real = 0.95)::Vector{Piece}
+    region = Ref(C_NULL)
+    try
+        @checked gc_safe = true kernfold_fit_hdr(fit::Handle, prob::Cdouble, region::Ref{Handle})
+        level = output(Cdouble) do level
+            @checked kernfold_region_level(region[]::Handle, level::Ref{Cdouble})
+        end
+        intervals = lent(C.Interval) do items, count
+            @checked kernfold_region_intervals(
+                region[]::Handle, items::Ref{Ptr{C.Interval}}, count::Ref{Csize_t},
+            )
+        end
+        return [Piece((prob, level, piece.lower, piece.upper)) for piece in intervals]
+    finally
+        @ccall libkernfold.kernfold_region_free(region[]::Handle)::Cvoid
+    end
+end
+
+hdr(fit::Fit, probs::Union{AbstractVector,Tuple}) =
+    Piece[piece for prob in probs for piece in hdr(fit, prob)]
+
+"""
+    bands(fit, level = 0.95; at = fit.x, threads = 0, progress = nothing) -> (; x, y, lower, upper)
+
+The estimate `y` and its variability band, at the points `at`. At each point on its own, the band
+covers the expected estimate with probability `level`. It allows for weights and chains, but not
+for the bias of smoothing, so it is not a confidence band for the true density.
+"""
+function bands(
+    fit::Fit, level::Real = 0.95; at::AbstractVector = fit.x, threads::Integer = 0,
+    progress = nothing,
+)
+    x = floats(at, :at, false)
+    points, lower, upper = Columns(x, :at), similar(x), similar(x)
+    with_exec(threads, progress) do exec
+        @checked gc_safe = true kernfold_fit_band(
+            fit::Handle, level::Cdouble, points::Ptr{C.Column}, 1::Csize_t, lower::Ptr{Cdouble},
+            upper::Ptr{Cdouble}, length(x)::Csize_t, exec::Ref{C.Exec},
+        )
+    end
+    return (; x, y = pdf(fit, x; threads, progress), lower, upper)
+end

@@ -1,0 +1,52 @@
+# The data, and the keywords that say what they are.
+
+"A sample in the library's form, with the memory that it points into; preserve it during a call."
+struct Sample
+    view::C.Sample
+    owners::Any
+end
+
+function Sample(
+    x;
+    weights = nothing,
+    counts = nothing,
+    chain = nothing,
+    drop_non_finite::Bool = false,
+    unknown...,
+)
+    # Julia's own error would name this constructor, which the caller has never heard of.
+    isempty(unknown) || throw(ArgumentError("unknown keyword `$(first(keys(unknown)))`"))
+    by_columns(chain) && return sample_by_columns(x, weights, counts, drop_non_finite)
+
+    data = Columns(x, :x; missing_as_nan = drop_non_finite)
+    weight_column = one_column(weights, :weights)
+    count_column = one_column(counts, :counts)
+    label_column = one_column(chain_labels(chain), :chain)
+    view = C.Sample(
+        sizeof(C.Sample),
+        pointer(data),
+        length(data),
+        drop_non_finite,
+        chain === true,
+        pointer_or_null(weight_column),
+        pointer_or_null(count_column),
+        pointer_or_null(label_column),
+    )
+    return Sample(view, (data, weight_column, count_column, label_column))
+end
+
+function sample_by_columns(x, weights, counts, drop_non_finite::Bool)::Sample
+    for (name, given) in pairs((; weights, counts))
+        given isa AbstractMatrix && x isa AbstractMatrix && size(given) != size(x) &&
+            throw(DimensionMismatch("`$name` has size $(size(given)), but `x` has $(size(x))"))
+    end
+    chain = column_labels(x)
+    weights, counts = end_to_end(weights), end_to_end(counts)
+    return Sample(end_to_end(x); weights, counts, chain, drop_non_finite)
+end
+
+one_column(::Nothing, ::Symbol) = nothing
+one_column(values::AbstractVector, name::Symbol) = Columns(values, name)
+one_column(values, name::Symbol) = throw(not_a_vector(values, name))
+
+pointer_or_null(columns::Optional{Columns}) = isnothing(columns) ? C_NULL : pointer(columns)
