@@ -138,6 +138,8 @@ typedef struct {
     size_t support_length;
     // Threads, progress and cancelling.
     kernfold_exec exec;
+    // The adaptive estimator's sensitivity, in [0, 1]; 0.5 is usual. Default: 0, a fixed bandwidth.
+    double adaptive;
 } kernfold_options;
 
 // One of `KERNFOLD_ELEMENT_*`: the type of a column's values.
@@ -192,6 +194,8 @@ typedef struct {
     double observations;
     // The number of independent, equally weighted observations that they are worth.
     double effective_size;
+    // The adaptive estimator's sensitivity, and 0 for any other.
+    double adaptive;
 } kernfold_fit_info;
 
 // Something that a user should know about a result. It belongs to the handle that it came from.
@@ -417,6 +421,9 @@ typedef struct {
 // Biased cross-validation.
 #define KERNFOLD_METHOD_BCV 10
 
+// The local estimator: at each point, the bandwidth that is best there.
+#define KERNFOLD_METHOD_LOCAL 11
+
 // The default: the linear boundary kernel, which keeps the density's level and slope.
 #define KERNFOLD_BOUNDARY_LINEAR 0
 
@@ -443,6 +450,9 @@ typedef struct {
 
 // The density's second derivative, for the Gaussian, biweight and cosine kernels.
 #define KERNFOLD_QUANTITY_SECOND_DERIVATIVE 5
+
+// h(x) for the local estimator, the h that an observation there gets for the adaptive one, else h.
+#define KERNFOLD_QUANTITY_BANDWIDTH 6
 
 // `lambda`, on the whole numbers from 0. Its pdf is a probability.
 #define KERNFOLD_FAMILY_POISSON 0

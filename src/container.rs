@@ -86,6 +86,10 @@ impl<'a> Reader<'a> {
         Ok(Self(sections))
     }
 
+    pub fn has(&self, tag: &Tag) -> bool {
+        self.0.contains_key(tag)
+    }
+
     fn section(&mut self, tag: &Tag) -> Result<&'a [u8]> {
         self.0.remove(tag).ok_or_else(|| damaged(&format!("{} is missing", tag.escape_ascii())))
     }

@@ -46,6 +46,28 @@ pub(crate) fn within(atoms: &[Atom], x: f64, bandwidth: f64, reach: f64) -> Rang
     start..start + atoms[start..].partition_point(|atom| offset(atom) > -reach)
 }
 
+/// Sorted atoms, with each run that is at most `width` long joined into one.
+pub(crate) fn coarsened(atoms: &[Atom], width: f64) -> Vec<Atom> {
+    let (mut cells, mut rest) = (Vec::new(), atoms);
+    while let Some(&first) = rest.first() {
+        let mut cell = Atom { position: 0.0, mass: 0.0, self_pairs: 0.0 };
+        while let Some((atom, later)) = rest.split_first()
+            && atom.position - first.position <= width
+        {
+            cell.position += atom.mass * (atom.position - first.position);
+            cell.mass += atom.mass;
+            cell.self_pairs += atom.self_pairs;
+            rest = later;
+        }
+        let last = atoms[atoms.len() - rest.len() - 1].position;
+        cells.push(Atom {
+            position: (first.position + cell.position / cell.mass).min(last),
+            ..cell
+        });
+    }
+    cells
+}
+
 /// The largest power of two that is at most `value`.
 ///
 /// Cells of such widths on a common origin nest, and scaling by them is exact.

@@ -25,13 +25,17 @@ pub(crate) fn knots(from: f64, to: f64, widest: f64, corners: &[f64]) -> Vec<f64
     knots
 }
 
+/// The nodes and weights of the rule over the panels between `knots`.
+pub(crate) fn nodes(knots: &[f64]) -> impl Iterator<Item = (f64, f64)> {
+    knots.windows(2).flat_map(|ends| {
+        let width = ends[1] - ends[0];
+        GAUSS.map(|(node, weight)| (ends[0] + node * width, weight * width))
+    })
+}
+
 /// ∫f over the panels between `knots`.
 pub(crate) fn integrate(knots: &[f64], f: impl Fn(f64) -> f64) -> f64 {
-    let panel = |ends: &[f64]| {
-        let width = ends[1] - ends[0];
-        GAUSS.iter().map(|(node, weight)| weight * width * f(ends[0] + node * width)).sum::<f64>()
-    };
-    knots.windows(2).map(panel).sum()
+    nodes(knots).map(|(node, weight)| weight * f(node)).sum()
 }
 
 /// The last point from `inside` towards `outside` at which `holds`, by bisection.

@@ -88,5 +88,5 @@ pub(super) fn select(allowance: &Allowance, kernel: Kernel, exec: Exec) -> Resul
         }
     };
     notes.extend(search::several_minima(&minima, "the smallest"));
-    Ok(Selection { bandwidth, method: None, curve, minima, notes })
+    Ok(Selection { bandwidth, curve, minima, notes, ..Selection::default() })
 }

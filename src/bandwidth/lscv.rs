@@ -137,14 +137,14 @@ pub(super) fn select(
             Brief(bandwidth)
         );
         notes.push(Note::new(NoteKind::NoMinimum, bandwidth, message));
-        return Ok(Selection { bandwidth, method: None, curve, minima, notes });
+        return Ok(Selection { bandwidth, curve, minima, notes, ..Selection::default() });
     };
     let mut notes: Vec<Note> = ties.and_then(|ties| ties.rounding_note()).into_iter().collect();
     let taken = "the largest that is at least half as deep as the deepest";
     notes.extend(
         search::still_falling(&curve, bandwidth).or(search::several_minima(&minima, taken)),
     );
-    Ok(Selection { bandwidth, method: None, curve, minima, notes })
+    Ok(Selection { bandwidth, curve, minima, notes, ..Selection::default() })
 }
 
 /// The curve and its minima, from well above any sensible bandwidth down as far as the data need.

@@ -10,11 +10,13 @@ mod rules;
 mod search;
 mod sj;
 mod tied;
+mod variable;
 
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use crate::density::Curvature;
 use crate::error::{Error, Note, Result, ensure, parse_name};
 use crate::exec::Exec;
 use crate::kernel::Kernel;
@@ -49,11 +51,13 @@ pub enum Method {
     SjDpi,
     /// Biased cross-validation.
     Bcv,
+    /// The local estimator: at each point, the bandwidth that is best there.
+    Local,
 }
 
 impl Method {
     /// Every method.
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 12] = [
         Self::Auto,
         Self::Lscv,
         Self::M1,
@@ -65,6 +69,7 @@ impl Method {
         Self::Sj,
         Self::SjDpi,
         Self::Bcv,
+        Self::Local,
     ];
 
     /// The name that [`FromStr`] reads. It also reads R's spellings.
@@ -81,6 +86,7 @@ impl Method {
             Self::Sj => "sj",
             Self::SjDpi => "sj-dpi",
             Self::Bcv => "bcv",
+            Self::Local => "local",
         }
     }
 
@@ -146,6 +152,8 @@ pub struct Selection {
     pub minima: Vec<Trial>,
     /// What was found in the data, and done about it.
     pub notes: Vec<Note>,
+    /// For [`Method::Local`], how the bandwidth varies about its geometric mean.
+    pub(crate) curvature: Option<Curvature>,
 }
 
 /// Cells this share of the bandwidth move a selector's answer by well under 0.1%.
@@ -157,6 +165,7 @@ pub(crate) const WIDEST_CELL: f64 = 1.0 / 32.0;
 pub(crate) fn select(
     method: Method,
     kernel: Kernel,
+    sensitivity: f64,
     summary: &Summary,
     rows: &Rows,
     exec: Exec,
@@ -174,6 +183,10 @@ pub(crate) fn select(
         Ok::<_, Error>(Selection { bandwidth, ..Selection::default() })
     };
     let selection = match method {
+        Method::Auto if sensitivity > 0.0 => {
+            variable::select(&denoised, kernel, Some(sensitivity), exec)
+        }
+        Method::Local => variable::select(&denoised, kernel, None, exec),
         Method::Auto => auto::select(&denoised, kernel, exec),
         Method::Lscv | Method::M1 => lscv::select(&denoised, kernel, method, exec),
         Method::Normal => rule(rules::NORMAL, |spread| spread.standard_deviation),

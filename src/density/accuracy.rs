@@ -40,10 +40,21 @@ pub(super) fn for_linear_boundary(error: f64, h: f64, support: &Support) -> f64 
     if error == 0.0 { 0.0 } else { (error / linear_gain(h, support)).powf(4.0 / 3.0).max(FINEST) }
 }
 
+/// The scale of an estimate's finest detail. However wide the linear boundary kernel is, its
+/// estimate can bend within a small part of the distance between the bounds.
+pub(super) fn detail(h: f64, support: &Support) -> f64 {
+    if support.is_linear() { h.min(support.width() / 16.0) } else { h }
+}
+
 /// The width, in bandwidths, of panels on which quadratics follow an estimate well within `tol`.
 pub(super) fn panel_width(tol: f64, kernel: Kernel) -> f64 {
     let at_default = if kernel == Kernel::Gaussian { 1.0 / 4.0 } else { 1.0 / 8.0 };
-    at_default * (tol.clamp(1e-8, DEFAULT_TOL) / DEFAULT_TOL).sqrt().sqrt()
+    at_default * (table_tol(tol) / DEFAULT_TOL).sqrt().sqrt()
+}
+
+/// The tolerance to which an estimate is integrated.
+pub(super) fn table_tol(tol: f64) -> f64 {
+    tol.clamp(1e-8, DEFAULT_TOL)
 }
 
 /// The widest cells with which an estimate keeps within `tol` of its peak, whatever is in them.
@@ -57,7 +68,7 @@ pub(crate) fn widest_cell(
     tol: f64,
     atoms: &[Atom],
 ) -> f64 {
-    if summing_error(tol) == 0.0 {
+    if summing_error(tol) == 0.0 || h == 0.0 {
         return 0.0;
     }
     // At a bound an atom's images coincide with it, but they raise the peak alike.

@@ -29,11 +29,15 @@ impl LinearKernel {
     pub fn at(x: f64, kernel: Kernel, h: f64, support: &Support) -> Option<Self> {
         let zone = kernel.practical_reach() * h;
         let is_near = x - support.lower < zone || support.upper - x < zone;
-        (is_near && support.is_linear()).then(|| {
-            let [a0, a1, a2] = kernel.moments((x - support.upper) / h, (x - support.lower) / h);
-            let determinant = a0 * a2 - a1 * a1;
-            Self { level: a2 / determinant, slope: -a1 / determinant }
-        })
+        (is_near && support.is_linear())
+            .then(|| Self::between(kernel, (x - support.upper) / h, (x - support.lower) / h))
+    }
+
+    /// Where u can only be between `from` and `to`.
+    pub fn between(kernel: Kernel, from: f64, to: f64) -> Self {
+        let [a0, a1, a2] = kernel.moments(from, to);
+        let determinant = a0 * a2 - a1 * a1;
+        Self { level: a2 / determinant, slope: -a1 / determinant }
     }
 }
 
@@ -69,7 +73,7 @@ impl BoundedSum {
         let reach = kernel.practical_reach() * h;
         let (mut atoms, images) = (atoms.into(), support.images(reach));
         if images.len() > 1 {
-            atoms = with_images(&atoms, &images, &support, reach).into();
+            atoms = with_images(&atoms, |atom| &mut atom.position, &images, &support, reach).into();
         }
         if support.is_linear() {
             error = accuracy::for_linear_boundary(error, h, &support);
@@ -83,6 +87,8 @@ impl BoundedSum {
         if !self.support.is_linear() {
             return self;
         }
+        let panel =
+            panel * accuracy::detail(self.sum.bandwidth, &self.support) / self.sum.bandwidth;
         let gain = self.integrate_near_bounds(panel, |x| self.pdf(x), |x| self.sum.pdf(x));
         Self { scale: 1.0 / (1.0 + gain), ..self }
     }
@@ -162,17 +168,22 @@ impl BoundedSum {
     /// What a unit of mass at each position adds to [`signed`](Self::signed) at `x`.
     pub fn influence(&self, x: f64) -> impl Fn(f64) -> f64 {
         let (kernel, h) = (self.sum.kernel, self.sum.bandwidth);
-        let k = self.linear_kernel(x).unwrap_or(LinearKernel { level: 1.0, slope: 0.0 });
-        move |position| {
-            let offsets = self.images.iter().map(|image| (x - image.of(position)) / h);
-            let near = offsets.filter(|u| u.abs() < kernel.practical_reach());
-            near.map(|u| (k.level + k.slope * u) * kernel.pdf(u) / h).sum()
-        }
+        let linear = self.linear_kernel(x);
+        move |position| influence(x, position, &self.images, kernel, h, linear)
+    }
+
+    pub fn bandwidth_at(&self, _: f64) -> f64 {
+        self.sum.bandwidth
+    }
+
+    pub fn reach_at(&self, _: f64) -> f64 {
+        self.sum.kernel.practical_reach() * self.sum.bandwidth
     }
 
     /// The disjoint intervals of the support within `margin` bandwidths of an atom.
     pub fn stretches(&self, margin: f64) -> Vec<Stretch> {
-        let (bandwidth, margin) = (self.sum.bandwidth, margin * self.sum.bandwidth);
+        let bandwidth = accuracy::detail(self.sum.bandwidth, &self.support);
+        let margin = margin * self.sum.bandwidth;
         let runs = self.sum.atoms.chunk_by(|a, b| b.position - a.position <= 2.0 * margin);
         let stretch = |run: &[Atom]| Stretch {
             from: (run[0].position - margin).max(self.support.lower),
@@ -191,16 +202,43 @@ impl BoundedSum {
     }
 }
 
+/// What a unit of mass at `position`, with its images, adds at `x`.
+pub(super) fn influence(
+    x: f64,
+    position: f64,
+    images: &[Image],
+    kernel: Kernel,
+    h: f64,
+    linear: Option<LinearKernel>,
+) -> f64 {
+    let k = linear.unwrap_or(LinearKernel { level: 1.0, slope: 0.0 });
+    let offsets = images.iter().map(|image| (x - image.of(position)) / h);
+    let near = offsets.filter(|u| u.abs() < kernel.practical_reach());
+    near.map(|u| (k.level + k.slope * u) * kernel.pdf(u) / h).sum()
+}
+
 /// The atoms and those of their images that can matter inside the support, in order.
-fn with_images(atoms: &[Atom], images: &[Image], support: &Support, reach: f64) -> Vec<Atom> {
-    let distance = |x: f64| (support.lower - x).max(x - support.upper).max(0.0);
+pub(super) fn with_images<T: Copy>(
+    atoms: &[T],
+    place: impl Fn(&mut T) -> &mut f64,
+    images: &[Image],
+    support: &Support,
+    reach: f64,
+) -> Vec<T> {
+    let position = |&(mut atom): &T| *place(&mut atom);
+    let distance =
+        |atom: &T| (support.lower - position(atom)).max(position(atom) - support.upper).max(0.0);
     let mut all = Vec::new();
     for image in images {
-        let copies = atoms.iter().map(|atom| Atom { position: image.of(atom.position), ..*atom });
+        let copies = atoms.iter().map(|atom| {
+            let mut copy = *atom;
+            *place(&mut copy) = image.of(position(atom));
+            copy
+        });
         // Reach counts from the nearest copy, which sets the log density however far it is.
-        let nearest = copies.clone().map(|copy| distance(copy.position)).fold(f64::MAX, f64::min);
-        all.extend(copies.filter(|copy| distance(copy.position) <= nearest + reach));
+        let nearest = copies.clone().map(|copy| distance(&copy)).fold(f64::MAX, f64::min);
+        all.extend(copies.filter(|copy| distance(copy) <= nearest + reach));
     }
-    all.sort_by(|a, b| a.position.total_cmp(&b.position));
+    all.sort_by(|a, b| position(a).total_cmp(&position(b)));
     all
 }

@@ -2,16 +2,20 @@
 
 mod accuracy;
 mod bounded;
+mod estimate;
 mod sum;
 mod table;
+mod variable;
 mod view;
 
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use accuracy::{DEFAULT_TOL, widest_cell};
 pub(crate) use bounded::{BoundedSum, LinearKernel, bend};
+use estimate::Estimate;
 pub(crate) use sum::KernelSum;
 pub(crate) use table::Table;
+pub(crate) use variable::{Curvature, Scale, VariableSum, Variation};
 pub use view::{MAX_NODES, View, Window};
 
 use crate::error::Result;
@@ -30,16 +34,28 @@ pub(crate) struct Model {
     pub blocks: Vec<Vec<Atom>>,
     pub kernel: Kernel,
     pub bandwidth: f64,
+    /// `None` if that one bandwidth serves throughout.
+    pub variation: Option<Variation>,
     pub support: Support,
     pub tol: f64,
 }
 
 impl Model {
+    /// A fixed estimate at the default tolerance, for a selector to work on.
+    pub fn sketch(atoms: Vec<Atom>, kernel: Kernel, bandwidth: f64, support: Support) -> Self {
+        let (atoms, blocks) = (atoms.into(), Vec::new());
+        Self { atoms, blocks, kernel, bandwidth, variation: None, support, tol: DEFAULT_TOL }
+    }
+
     /// Sums that miss by at most `error` times their peak.
-    fn estimate(&self, error: f64, exec: &Exec) -> Result<BoundedSum> {
+    fn estimate(&self, error: f64, exec: &Exec) -> Result<Estimate> {
+        if let Some(variation) = &self.variation {
+            let sum = VariableSum::new(self, variation, exec)?;
+            return Ok(Estimate::Variable(sum.finished(error, &exec.finished())?));
+        }
         let Self { kernel, bandwidth, support, .. } = *self;
         let sum = BoundedSum::new(self.atoms.clone(), kernel, bandwidth, support, error, exec)?;
-        Ok(sum.normalised(accuracy::panel_width(self.tol, kernel)))
+        Ok(Estimate::Fixed(sum.normalised(accuracy::panel_width(self.tol, kernel))))
     }
 }
 
@@ -62,9 +78,9 @@ impl Stretch {
 #[derive(Clone, Debug)]
 pub struct Density {
     pub(crate) model: Model,
-    pub(crate) estimate: BoundedSum,
+    pub(crate) estimate: Estimate,
     /// Made on first use, since most fits are only plotted.
-    precise: OnceLock<BoundedSum>,
+    precise: OnceLock<Estimate>,
     table: OnceLock<Table>,
 }
 
@@ -74,9 +90,32 @@ impl Density {
         Ok(Self { model, estimate, precise: OnceLock::new(), table: OnceLock::new() })
     }
 
-    /// The kernel's standard deviation, h.
+    /// The kernel's standard deviation, h. Where that varies, its geometric mean over the sample.
     pub fn bandwidth(&self) -> f64 {
         self.model.bandwidth
+    }
+
+    /// The bandwidth at `x`: h(x) for the local estimator, the one that an observation there gets
+    /// for the adaptive estimator, and otherwise h. Beyond a bound it is the one at the bound.
+    pub fn local_bandwidth(&self, x: f64) -> f64 {
+        let Support { lower, upper, .. } = self.model.support;
+        if x.is_nan() { x } else { self.estimate.bandwidth_at(x.clamp(lower, upper)) }
+    }
+
+    /// The least bandwidth in use anywhere.
+    pub(crate) fn narrowest_bandwidth(&self) -> f64 {
+        match &self.estimate {
+            Estimate::Fixed(_) => self.bandwidth(),
+            Estimate::Variable(sum) => sum.narrowest,
+        }
+    }
+
+    /// The adaptive estimator's α, and 0 for any other.
+    pub fn sensitivity(&self) -> f64 {
+        match self.model.variation {
+            Some(Variation::Adaptive(sensitivity)) => sensitivity,
+            _ => 0.0,
+        }
     }
 
     /// The kernel.
@@ -126,8 +165,11 @@ impl Density {
     }
 
     /// The estimate by fast sums that are precise enough to differentiate.
-    pub(crate) fn precise(&self) -> &BoundedSum {
+    pub(crate) fn precise(&self) -> &Estimate {
         self.precise.get_or_init(|| {
+            if let Estimate::Variable(sum) = &self.estimate {
+                return Estimate::Variable(sum.without_shortcuts());
+            }
             let estimate = self.model.estimate(accuracy::PRECISE, &Exec::default());
             estimate.expect("nothing can cancel it")
         })

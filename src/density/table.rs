@@ -3,7 +3,7 @@
 //! The quadratics are never negative, so the distribution function never falls, and quantiles
 //! are its exact inverse.
 
-use super::{BoundedSum, Model, accuracy};
+use super::{Estimate, Model, accuracy};
 use crate::quadrature::{self, GAUSS};
 
 #[derive(Clone, Copy, Debug)]
@@ -56,12 +56,15 @@ pub(crate) struct Table {
 }
 
 impl Table {
-    pub(super) fn new(model: &Model, estimate: &BoundedSum) -> Self {
+    pub(super) fn new(model: &Model, estimate: &Estimate) -> Self {
         let (width, corners) = (accuracy::panel_width(model.tol, model.kernel), estimate.corners());
         let mut table = Self { panels: Vec::new(), nodes: Vec::new() };
-        for stretch in estimate.stretches(model.kernel.practical_reach()) {
+        let stretches = estimate.stretches(model.kernel.practical_reach());
+        for (index, stretch) in stretches.iter().enumerate() {
             let (from, to) = (stretch.from, stretch.to);
-            table.nodes.extend((from > model.support.lower).then_some((from.next_down(), 0.0)));
+            let before = stretches[..index].last().map_or(model.support.lower, |last| last.to);
+            let after = stretches.get(index + 1).map_or(model.support.upper, |next| next.from);
+            table.nodes.extend((from > before).then_some((from.next_down(), 0.0)));
             table.nodes.push((from, estimate.pdf(from)));
             if stretch.admits(width / 1024.0) {
                 let knots = quadrature::knots(from, to, width * stretch.bandwidth, &corners);
@@ -75,7 +78,7 @@ impl Table {
                 }
             }
             table.nodes.push((to, estimate.pdf(to)));
-            table.nodes.extend((to < model.support.upper).then_some((to.next_up(), 0.0)));
+            table.nodes.extend((to < after).then_some((to.next_up(), 0.0)));
         }
         let total = table.total();
         for panel in &mut table.panels {
@@ -95,7 +98,7 @@ impl Table {
         }
     }
 
-    fn add(&mut self, from: f64, to: f64, estimate: &BoundedSum) {
+    fn add(&mut self, from: f64, to: f64, estimate: &Estimate) {
         let nodes = GAUSS.map(|(t, _)| from + t * (to - from)).map(|x| (x, estimate.pdf(x)));
         self.nodes.extend(nodes);
         let [left, middle, right] = nodes.map(|(_, density)| density * (to - from));

@@ -1,6 +1,6 @@
 //! Where an estimate is shown. The window never changes the estimate itself.
 
-use super::{Density, Stretch};
+use super::{Density, Estimate, Stretch};
 use crate::error::{Brief, Note, NoteKind, Result, ensure};
 use crate::exec::Exec;
 use crate::kernel::Kernel;
@@ -71,12 +71,12 @@ impl Density {
         ensure!(nodes <= MAX_NODES, TooLarge, "{nodes} nodes are past the limit of {MAX_NODES}");
         let mut view = self.at_nodes(even(from, to, nodes).collect(), exec)?;
         let spacing = (to - from) / (nodes - 1) as f64;
-        if nodes > 1 && spacing > self.bandwidth() {
+        if nodes > 1 && spacing > self.narrowest_bandwidth() {
             let message = format!(
                 "the nodes are {} apart, too coarse to show a bandwidth of {}; \
                  use more nodes or a narrower window",
                 Brief(spacing),
-                Brief(self.bandwidth()),
+                Brief(self.narrowest_bandwidth()),
             );
             view.notes.push(Note::new(NoteKind::CoarseWindow, spacing, message));
         }
@@ -85,12 +85,15 @@ impl Density {
 
     fn edges(&self, window: &Window) -> Result<(f64, f64)> {
         let (Support { lower, upper, boundary }, atoms) = (self.support(), &self.model.atoms);
-        let margin = match boundary {
-            Boundary::Periodic => f64::INFINITY,
-            _ => window.cut * self.bandwidth(),
+        let margin = window.cut * self.bandwidth();
+        let (first, last) = (atoms[0].position - margin, atoms[atoms.len() - 1].position + margin);
+        let (first, last) = match (&self.estimate, boundary) {
+            (_, Boundary::Periodic) => (lower, upper),
+            (Estimate::Fixed(_), _) => (first, last),
+            (Estimate::Variable(sum), _) => sum.widen((first, last), window.cut),
         };
-        let from = window.from.unwrap_or((atoms[0].position - margin).max(lower));
-        let to = window.to.unwrap_or((atoms[atoms.len() - 1].position + margin).min(upper));
+        let (from, to) =
+            (window.from.unwrap_or(first.max(lower)), window.to.unwrap_or(last.min(upper)));
         ensure!(window.cut.is_finite(), BadArgument, "cut must be finite, not {}", window.cut);
         ensure!(
             from <= to && (to - from).is_finite(),
@@ -112,13 +115,17 @@ impl Density {
     fn resolved(&self, from: f64, to: f64, mut exec: Exec) -> Result<View> {
         /// Bandwidths from the data beyond which a Gaussian has no mass to speak of.
         const MARGIN: f64 = 5.0;
-        let stretches = self.estimate.stretches(self.guard().min(MARGIN));
+        // A stretch's guard may not clear the tail of a wider kernel, so that must be spent.
+        let varies = self.model.variation.is_some();
+        let margin = if varies { 2.0 * MARGIN } else { MARGIN };
+        let stretches = self.estimate.stretches(self.guard().min(margin));
         // One node to a bandwidth is exact for whole Gaussians to 10⁻⁸.
         let mut spacing = 1.0;
-        if self.kernel() != Kernel::Gaussian || self.support().is_bounded() {
-            // At corners, jumps and bounds the error depends on the data, so it is measured.
+        if self.kernel() != Kernel::Gaussian || self.support().is_bounded() || varies {
+            // At corners, jumps, bounds and changes of scale the error must be measured.
             let whole = self.edges(&Window::default())?;
-            spacing = ((whole.1 - whole.0) / self.bandwidth() / USUAL_STEPS).min(0.5);
+            let finest = stretches.iter().map(|s| s.bandwidth).fold(self.bandwidth(), f64::min);
+            spacing = ((whole.1 - whole.0) / finest / USUAL_STEPS).min(0.5);
             for _ in 0..MOST_HALVINGS {
                 let view = self.spaced(&stretches, whole, spacing, &exec.step(0.3))?;
                 if (view.area() - 1.0).abs() <= AREA_TOL || !view.notes.is_empty() {

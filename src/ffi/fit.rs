@@ -49,6 +49,8 @@ pub struct kernfold_fit_info {
     pub observations: f64,
     /// The number of independent, equally weighted observations that they are worth.
     pub effective_size: f64,
+    /// The adaptive estimator's sensitivity, and 0 for any other.
+    pub adaptive: f64,
 }
 
 unsafe impl Growable for kernfold_fit_info {
@@ -70,6 +72,8 @@ pub const KERNFOLD_QUANTITY_QUANTILE: kernfold_quantity = 3;
 pub const KERNFOLD_QUANTITY_DERIVATIVE: kernfold_quantity = 4;
 /// The density's second derivative, for the Gaussian, biweight and cosine kernels.
 pub const KERNFOLD_QUANTITY_SECOND_DERIVATIVE: kernfold_quantity = 5;
+/// h(x) for the local estimator, the h that an observation there gets for the adaptive one, else h.
+pub const KERNFOLD_QUANTITY_BANDWIDTH: kernfold_quantity = 6;
 
 impl Coded for Quantity {
     const NOUN: &str = "quantity";
@@ -80,6 +84,7 @@ impl Coded for Quantity {
         Self::Quantile,
         Self::Derivative,
         Self::SecondDerivative,
+        Self::Bandwidth,
     ];
 
     fn code(self) -> kernfold_quantity {
@@ -90,6 +95,7 @@ impl Coded for Quantity {
             Self::Quantile => KERNFOLD_QUANTITY_QUANTILE,
             Self::Derivative => KERNFOLD_QUANTITY_DERIVATIVE,
             Self::SecondDerivative => KERNFOLD_QUANTITY_SECOND_DERIVATIVE,
+            Self::Bandwidth => KERNFOLD_QUANTITY_BANDWIDTH,
         }
     }
 }
@@ -178,6 +184,7 @@ pub unsafe extern "C" fn kernfold_fit_describe(
                 tol: fit.tol(),
                 observations: fit.size(),
                 effective_size: fit.effective_size(),
+                adaptive: fit.sensitivity(),
             };
             facts.fill(info, size, "info")
         })

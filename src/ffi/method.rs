@@ -37,6 +37,8 @@ pub const KERNFOLD_METHOD_SJ: kernfold_method = 8;
 pub const KERNFOLD_METHOD_SJ_DPI: kernfold_method = 9;
 /// Biased cross-validation.
 pub const KERNFOLD_METHOD_BCV: kernfold_method = 10;
+/// The local estimator: at each point, the bandwidth that is best there.
+pub const KERNFOLD_METHOD_LOCAL: kernfold_method = 11;
 
 impl Coded for Method {
     const NOUN: &str = "method";
@@ -55,6 +57,7 @@ impl Coded for Method {
             Self::Sj => KERNFOLD_METHOD_SJ,
             Self::SjDpi => KERNFOLD_METHOD_SJ_DPI,
             Self::Bcv => KERNFOLD_METHOD_BCV,
+            Self::Local => KERNFOLD_METHOD_LOCAL,
         }
     }
 }

@@ -70,6 +70,8 @@ pub struct kernfold_options {
     pub support_length: usize,
     /// Threads, progress and cancelling.
     pub exec: kernfold_exec,
+    /// The adaptive estimator's sensitivity, in [0, 1]; 0.5 is usual. Default: 0, a fixed bandwidth.
+    pub adaptive: f64,
 }
 
 unsafe impl Growable for kernfold_options {
@@ -87,6 +89,7 @@ const DEFAULT_OPTIONS: kernfold_options = kernfold_options {
     support: ptr::null(),
     support_length: 1,
     exec: DEFAULT_EXEC,
+    adaptive: 0.0,
 };
 
 /// Sets every option to its default. `size` is `sizeof *options`.
@@ -119,6 +122,7 @@ pub(super) unsafe fn with_options<T>(
         .kernel(Kernel::from_code(options.kernel)?)
         .bandwidth(Method::from_code(options.method)?)
         .adjust(options.adjust)
+        .adaptive(options.adaptive)
         .threads(options.exec.threads)
         .progress(&reporter);
     if !options.bandwidth.is_null() {

@@ -1,8 +1,8 @@
 //! One call: which passes over the data it takes, and how fine they must be.
 
-use super::{Kde, check_bandwidth, check_tol};
+use super::{Kde, check_bandwidth, check_sensitivity, check_tol};
 use crate::bandwidth::{self, Bandwidth, Method, Selection};
-use crate::density::{DEFAULT_TOL, widest_cell};
+use crate::density::{DEFAULT_TOL, Variation, widest_cell};
 use crate::error::{Brief, Result, ensure};
 use crate::exec::Exec;
 use crate::grid::Atom;
@@ -23,9 +23,15 @@ pub(super) struct Job<'a, 's> {
 
 impl<'a, 's> Job<'a, 's> {
     pub fn start(options: &'a Kde<'a>, sample: &Sample<'s>) -> Result<Self> {
-        let Kde { adjust, support, tol, exec, .. } = *options;
+        let Kde { adjust, bandwidth, sensitivity, support, tol, exec, .. } = *options;
         check_tol(tol)?;
         support.check()?;
+        check_sensitivity(sensitivity)?;
+        ensure!(
+            sensitivity == 0.0 || bandwidth != Method::Local.into(),
+            Unsupported,
+            "the \"local\" bandwidth cannot be combined with the adaptive estimator; choose one"
+        );
         ensure!(
             adjust > 0.0 && adjust.is_finite(),
             BadBandwidth,
@@ -59,7 +65,10 @@ impl<'a, 's> Job<'a, 's> {
         for (row, &h) in bandwidths.iter().enumerate() {
             check_bandwidth(h, &self.options.support).map_err(|error| error.at_row(row))?;
         }
-        let width = bandwidths.iter().map(|&h| self.widest_cell(h, &[])).fold(f64::MAX, f64::min);
+        // A guess at the adaptive estimate's finest detail, which usually saves a second pass.
+        let share = 1.0 / (1.0 + self.options.sensitivity).powi(2);
+        let width =
+            bandwidths.iter().map(|&h| self.widest_cell(share * h, &[])).fold(f64::MAX, f64::min);
         let summary = self.summarise(Resolution::Width(width))?;
         bandwidths.iter().try_fold(summary, |summary, &h| self.fine_enough_for(h, summary))
     }
@@ -78,6 +87,22 @@ impl<'a, 's> Job<'a, 's> {
                 self.summarise(Resolution::Width(if is_hopeful { for_smooth } else { widest }))?;
         }
         Ok(summary)
+    }
+
+    /// The same for an estimate whose bandwidth varies about `h`.
+    pub fn fine_enough_to_vary(
+        &mut self,
+        h: f64,
+        variation: &Variation,
+        summary: Summary,
+    ) -> Result<Summary> {
+        if summary.cell_width == 0.0 {
+            return Ok(summary);
+        }
+        let Kde { kernel, support, .. } = *self.options;
+        let finest =
+            variation.finest_detail(&summary.atoms, kernel, h, support, &self.exec.step(0.1))?;
+        self.fine_enough_for(finest, summary)
     }
 
     /// The adjusted bandwidth, and the summary that was made on the way.
@@ -108,7 +133,7 @@ impl<'a, 's> Job<'a, 's> {
         const MARGIN: f64 = 0.8;
         /// Finer cells than this are left to a pass that knows the bandwidth.
         const FINEST_SHARE: f64 = 1.0 / 128.0;
-        let Kde { kernel, support, .. } = *self.options;
+        let Kde { kernel, sensitivity, support, .. } = *self.options;
         let roomy = Support {
             upper: if support.is_bounded() { f64::MAX } else { support.upper },
             ..support
@@ -117,8 +142,14 @@ impl<'a, 's> Job<'a, 's> {
         let mut resolution = Resolution::Relative(share);
         loop {
             let summary = self.summarise(resolution)?;
-            let selection =
-                bandwidth::select(method, kernel, &summary, &self.rows, self.exec.step(0.5))?;
+            let selection = bandwidth::select(
+                method,
+                kernel,
+                sensitivity,
+                &summary,
+                &self.rows,
+                self.exec.step(0.5),
+            )?;
             let h = selection.bandwidth;
             if summary.cell_width <= bandwidth::WIDEST_CELL * h
                 && summary.coarsest_cell() <= WIDEST_BLOCK_CELL * h

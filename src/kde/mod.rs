@@ -11,7 +11,7 @@ pub use fit::Fit;
 use job::Job;
 
 use crate::bandwidth::{self, Bandwidth, Method, Selection};
-use crate::density::{DEFAULT_TOL, Density, Model};
+use crate::density::{DEFAULT_TOL, Density, Model, Variation};
 use crate::error::{Brief, Error, ErrorKind, Result, ensure};
 use crate::exec::Exec;
 use crate::kernel::Kernel;
@@ -39,6 +39,7 @@ pub struct Kde<'a> {
     kernel: Kernel,
     bandwidth: Bandwidth,
     adjust: f64,
+    sensitivity: f64,
     support: Support,
     tol: f64,
     exec: Exec<'a>,
@@ -51,6 +52,7 @@ impl Default for Kde<'_> {
             kernel,
             bandwidth,
             adjust: 1.0,
+            sensitivity: 0.0,
             support: Support::default(),
             tol: DEFAULT_TOL,
             exec: Exec::default(),
@@ -80,6 +82,15 @@ impl<'a> Kde<'a> {
     #[must_use]
     pub fn adjust(self, adjust: f64) -> Self {
         Self { adjust, ..self }
+    }
+
+    /// Widens each observation's kernel where the data are sparse, by the fixed estimate there to
+    /// the power −`sensitivity`. That is in [0, 1]: 0.5 is usual, and the default, 0, is no change.
+    ///
+    /// [`Method::Auto`] then chooses h for the adaptive estimate; any other gives h as it stands.
+    #[must_use]
+    pub fn adaptive(self, sensitivity: f64) -> Self {
+        Self { sensitivity, ..self }
     }
 
     /// Hard limits on the variable, either of which may be infinite. The estimate has no mass
@@ -119,7 +130,7 @@ impl<'a> Kde<'a> {
         let mut job = Job::start(self, &sample.into())?;
         let (summary, selection) = job.choose()?;
         let summary = job.fine_enough_for(selection.bandwidth, summary)?;
-        let fit = self.estimate(summary, selection, &job.exec)?;
+        let fit = self.estimate(summary, selection, &mut job, 1.0)?;
         job.exec.report(1.0)?;
         Ok(fit)
     }
@@ -137,25 +148,50 @@ impl<'a> Kde<'a> {
         let mut job = Job::start(self, &sample.into())?;
         let summary = job.summarise_for_each(&adjusted)?;
         let fit = |(done, bandwidth): (usize, f64)| {
-            let exec = job.exec.step(1.0 / (count - done) as f64);
-            exec.report(0.0)?;
+            job.exec.report(0.0)?;
             let selection =
                 Selection { bandwidth, notes: summary.notes().collect(), ..Selection::default() };
-            self.estimate(summary.clone(), selection, &exec)
+            self.estimate(summary.clone(), selection, &mut job, 1.0 / (count - done) as f64)
         };
         let fits = adjusted.into_iter().enumerate().map(fit).collect::<Result<_>>()?;
         job.exec.report(1.0)?;
         Ok(fits)
     }
 
-    /// The fit at a chosen bandwidth, from a summary that is fine enough for it.
-    fn estimate(&self, summary: Summary, selection: Selection, exec: &Exec) -> Result<Fit> {
+    /// The fit at a chosen bandwidth, from a summary that is fine enough for a fixed one. It
+    /// takes a `share` of the progress that is left.
+    fn estimate(
+        &self,
+        mut summary: Summary,
+        selection: Selection,
+        job: &mut Job,
+        share: f64,
+    ) -> Result<Fit> {
+        let Selection { bandwidth, method, notes, curvature, .. } = selection;
+        let Self { kernel, sensitivity, support, tol, .. } = *self;
+        let adaptive = (sensitivity > 0.0).then_some(Variation::Adaptive(sensitivity));
+        let variation = curvature.map(Variation::Local).or(adaptive);
+        if let Some(variation) = &variation {
+            summary = job.fine_enough_to_vary(bandwidth, variation, summary)?;
+        }
         let (size, effective_size) = (summary.size, summary.independent_size());
-        let Selection { bandwidth, method, notes, .. } = selection;
-        let Self { kernel, support, tol, .. } = *self;
         let blocks = summary.blocks.map_or(Vec::new(), |blocks| blocks.atoms);
-        let model = Model { atoms: summary.atoms.into(), blocks, kernel, bandwidth, support, tol };
-        Ok(Fit { density: Density::new(model, exec)?, method, size, effective_size, notes })
+        let model = Model {
+            atoms: summary.atoms.into(),
+            blocks,
+            kernel,
+            bandwidth,
+            variation,
+            support,
+            tol,
+        };
+        Ok(Fit {
+            density: Density::new(model, &job.exec.step(share))?,
+            method,
+            size,
+            effective_size,
+            notes,
+        })
     }
 
     /// Chooses the bandwidth that [`fit`](Self::fit) would use, and reports how.
@@ -200,6 +236,16 @@ fn check_bandwidth(h: f64, support: &Support) -> Result<()> {
         Brief(h)
     );
     support.check_room_for(h)
+}
+
+fn check_sensitivity(sensitivity: f64) -> Result<()> {
+    ensure!(
+        (0.0..=1.0).contains(&sensitivity),
+        BadArgument,
+        "the adaptive sensitivity must be in [0, 1], not {}",
+        Brief(sensitivity)
+    );
+    Ok(())
 }
 
 fn check_tol(tol: f64) -> Result<()> {

@@ -5,10 +5,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Fit, check_bandwidth, check_tol};
+use super::{Fit, check_bandwidth, check_sensitivity, check_tol};
 use crate::bandwidth::Method;
 use crate::container::{Reader, Writer, damaged};
-use crate::density::{Density, Model};
+use crate::density::{Density, Model, Variation};
 use crate::error::Result;
 use crate::exec::Exec;
 use crate::grid::Atom;
@@ -34,12 +34,16 @@ impl Fit {
     /// The fit as bytes, which this and every later version can open on any machine.
     pub fn to_bytes(&self) -> Vec<u8> {
         let Self { method, size, effective_size, .. } = *self;
-        let Model { ref atoms, ref blocks, kernel, bandwidth, support, tol } = self.model;
+        let Model { ref atoms, ref blocks, kernel, bandwidth, ref variation, support, tol } =
+            self.model;
         let mut writer = Writer::new(MAGIC, VERSION);
         writer.value(
             b"HEAD",
             &Head { kernel, bandwidth, support, tol, method, size, effective_size },
         );
+        if let Some(variation) = variation {
+            writer.value(b"VARY", variation);
+        }
         writer.value(b"NOTE", &self.notes);
         writer.value(b"BLKS", &blocks.iter().map(Vec::len).collect::<Vec<_>>());
         let record = |atom: &Atom| [atom.position, atom.mass, atom.self_pairs];
@@ -54,6 +58,7 @@ impl Fit {
         let Head { kernel, bandwidth, support, tol, method, size, effective_size } =
             reader.value(b"HEAD")?;
         let (notes, lengths): (_, Vec<usize>) = (reader.value(b"NOTE")?, reader.value(b"BLKS")?);
+        let variation = reader.has(b"VARY").then(|| reader.value(b"VARY")).transpose()?;
         let atom = |[position, mass, self_pairs]: [f64; 3]| Atom { position, mass, self_pairs };
         let atoms: Vec<Atom> = reader.records(b"ATOM")?.map(atom).collect();
         let mut in_blocks = reader.records(b"BATM")?.map(atom);
@@ -68,7 +73,15 @@ impl Fit {
         {
             return Err(damaged("the atoms are not a distribution on the support"));
         }
-        let model = Model { atoms: atoms.into(), blocks, kernel, bandwidth, support, tol };
+        let is_sound = variation.as_ref().is_none_or(|variation| match variation {
+            Variation::Adaptive(sensitivity) => check_sensitivity(*sensitivity).is_ok(),
+            Variation::Local(curvature) => curvature.is_sound(bandwidth, &support),
+        });
+        if !is_sound {
+            return Err(damaged("the bandwidth varies in a way that no fit's does"));
+        }
+        let model =
+            Model { atoms: atoms.into(), blocks, kernel, bandwidth, variation, support, tol };
         Ok(Self {
             density: Density::new(model, &Exec::default())?,
             method,

@@ -62,14 +62,13 @@ impl Density {
         Groups { block_masses, squares }
     }
 
-    /// The atoms that can add to the estimate at `x`.
-    fn near<'a>(&self, atoms: &'a [Atom], x: f64) -> &'a [Atom] {
-        let (support, h, reach) =
-            (self.support(), self.bandwidth(), self.kernel().practical_reach());
-        let wraps = (x - support.lower).min(support.upper - x) < reach * h;
+    /// The atoms that are within `reach` of `x`, or whose images may be.
+    fn near<'a>(&self, atoms: &'a [Atom], x: f64, reach: f64) -> &'a [Atom] {
+        let support = self.support();
+        let wraps = (x - support.lower).min(support.upper - x) < reach;
         match support.boundary {
             Boundary::Periodic if wraps => atoms,
-            _ => &atoms[within(atoms, x, h, reach)],
+            _ => &atoms[within(atoms, x, 1.0, reach)],
         }
     }
 
@@ -80,6 +79,7 @@ impl Density {
         }
         // In units of 1/h, so that squares stay in range.
         let (influence, h) = (self.estimate.influence(x), self.bandwidth());
+        let reach = self.estimate.reach_at(x);
         let term = |atom: &Atom| h * influence(atom.position);
         let scatter = if groups.block_masses.is_empty() {
             let add = |[mean, first, second]: [f64; 3], atom: &Atom| {
@@ -90,11 +90,13 @@ impl Density {
                     second + atom.self_pairs * term * term,
                 ]
             };
-            let [mean, first, second] = self.near(&self.model.atoms, x).iter().fold([0.0; 3], add);
+            let [mean, first, second] =
+                self.near(&self.model.atoms, x, reach).iter().fold([0.0; 3], add);
             second - 2.0 * mean * first + mean * mean * groups.squares
         } else {
-            let sum =
-                |block: &Vec<Atom>| self.near(block, x).iter().map(|a| a.mass * term(a)).sum();
+            let sum = |block: &Vec<Atom>| {
+                self.near(block, x, reach).iter().map(|a| a.mass * term(a)).sum()
+            };
             let sums: Vec<f64> = self.model.blocks.iter().map(sum).collect();
             let mean: f64 = sums.iter().sum();
             sums.iter()

@@ -30,7 +30,7 @@ impl Density {
         );
         // Compact kernels are summed exactly but have corners, so they take the shorter step.
         let share = if kernel == Kernel::Gaussian { 1e-2 } else { 1e-4 };
-        let step = power_of_two_below(share * self.bandwidth());
+        let step = power_of_two_below(share * self.narrowest_bandwidth());
         let estimate = self.precise();
         Ok(move |x: f64| {
             if !x.is_finite() || self.support().excludes(x) {

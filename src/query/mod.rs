@@ -31,6 +31,8 @@ pub enum Quantity {
     Derivative,
     /// The density's second derivative.
     SecondDerivative,
+    /// The bandwidth that belongs to the point: see [`Density::local_bandwidth`].
+    Bandwidth,
 }
 
 fn check_probability(probability: f64) -> Result<()> {
@@ -68,6 +70,7 @@ impl Density {
             }
             Quantity::Derivative => points.map_into(out, slow, exec, self.differentiator(1)?),
             Quantity::SecondDerivative => points.map_into(out, slow, exec, self.differentiator(2)?),
+            Quantity::Bandwidth => points.map_into(out, slow, exec, |x| self.local_bandwidth(x)),
         }
     }
 }

@@ -17,6 +17,7 @@ mod queries;
 mod samples;
 mod selectors;
 mod stored;
+mod variable;
 mod views;
 
 use kernfold::{ErrorKind, Exec, Fit, Kde, Method, Note, NoteKind, Sample, View, Window};

@@ -9,7 +9,7 @@ use crate::support::oracle::DirectSum;
 use crate::{default_view, noted};
 
 /// Replaces the checksum, so that a change gets past it.
-fn reseal(mut bytes: Vec<u8>) -> Vec<u8> {
+pub fn reseal(mut bytes: Vec<u8>) -> Vec<u8> {
     bytes.truncate(bytes.len().saturating_sub(4));
     bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
     bytes
@@ -61,7 +61,7 @@ fn later_versions_and_sections_are_refused_unless_optional() {
 }
 
 #[test]
-fn resealed_mutations_are_refused_or_usable() {
+pub fn resealed_mutations_are_refused_or_usable() {
     let rng = &mut data::rng(81);
     let (mut opened, window) = (0, Window { nodes: Some(9), ..Window::default() });
     for kernel in Kernel::ALL {

@@ -13,7 +13,7 @@ static void names_and_codes_agree(void) {
         OK(kernfold_method_parse, kernfold_method_name(code), &parsed);
         CHECK(parsed == code);
     }
-    CHECK(code == KERNFOLD_METHOD_BCV + 1);
+    CHECK(code == KERNFOLD_METHOD_LOCAL + 1);
 
     OK(kernfold_method_parse, "nrd0", &parsed);
     CHECK(parsed == KERNFOLD_METHOD_SILVERMAN);

@@ -8,6 +8,7 @@ mod cutoff;
 pub(super) mod noise;
 mod signal;
 
+use std::borrow::Cow;
 use std::f64::consts::{FRAC_PI_2, PI};
 
 use cutoff::Kept;
@@ -31,9 +32,19 @@ const STEP: f64 = 1.15;
 const FIRST_TRIALS: std::ops::RangeInclusive<i32> = -13..=7;
 
 pub(super) fn select(summary: &Summary, kernel: Kernel, exec: Exec) -> Result<Selection> {
+    analyse(summary, kernel, exec).map(|(selection, ..)| selection)
+}
+
+/// The selection, the sample without its point masses, and the noise in that.
+pub(super) fn analyse<'a>(
+    summary: &'a Summary,
+    kernel: Kernel,
+    exec: Exec,
+) -> Result<(Selection, Cow<'a, Summary>, Noise)> {
     let (rest, notes) = summary.without_point_masses().unzip();
-    let summary = rest.as_ref().unwrap_or(summary);
-    let (noise, spread) = (Noise::of(summary), Spread::of(summary));
+    let rest = rest.map_or(Cow::Borrowed(summary), Cow::Owned);
+    let summary = &*rest;
+    let (mut noise, spread) = (Noise::of(summary), Spread::of(summary));
     let (signal, kept) = find_signal(summary, spread.robust(), &noise, exec)?;
     let criterion = Criterion::new(&signal, &kept, summary, &noise, kernel);
 
@@ -55,9 +66,14 @@ pub(super) fn select(summary: &Summary, kernel: Kernel, exec: Exec) -> Result<Se
     let refined = search::refine(*lowest, STEP, |h| criterion.at(h));
     let best = if refined.bandwidth <= widest { refined } else { trial(widest) };
 
-    let notes = notes.into_iter().flatten().chain(noise.notes).collect();
+    let notes = notes.into_iter().flatten().chain(noise.notes.drain(..)).collect();
     let bandwidth = best.bandwidth.max(noise.least_bandwidth);
-    Ok(Selection { bandwidth, method: None, curve, minima: vec![best], notes })
+    noise.floor = criterion.floor;
+    Ok((
+        Selection { bandwidth, curve, minima: vec![best], notes, ..Selection::default() },
+        rest,
+        noise,
+    ))
 }
 
 /// A spectrum wide enough to hold all of the signal, and the part of it that does.

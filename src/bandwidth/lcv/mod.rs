@@ -58,13 +58,13 @@ pub(super) fn select(allowance: &Allowance, kernel: Kernel, mut exec: Exec) -> R
             Brief(bandwidth)
         );
         notes.push(Note::new(NoteKind::NoMinimum, bandwidth, message));
-        return Ok(Selection { bandwidth, method: None, curve, minima, notes });
+        return Ok(Selection { bandwidth, curve, minima, notes, ..Selection::default() });
     };
     notes.extend(
         search::still_falling(&curve, bandwidth).or(search::several_minima(&minima, "the deepest")),
     );
     notes.extend(search.isolation_note(bandwidth)?);
-    Ok(Selection { bandwidth, method: None, curve, minima, notes })
+    Ok(Selection { bandwidth, curve, minima, notes, ..Selection::default() })
 }
 
 struct Search<'a> {
