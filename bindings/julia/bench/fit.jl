@@ -62,7 +62,7 @@ function features(x::Vector{Float64})::Vector{Pair{String,Function}}
         "fit_dist, normal" => x -> fit_dist(x, :normal)
         "fit_dist, gamma" => _ -> fit_dist(positive, :gamma)
         "fit, then median" => x -> median(kde(x))
-        "pdf at n points" => fit
+        "pdf at n points" => x -> fit(x)
         "cdf at n points" => x -> cdf(fit, x)
         "derivative at n points" => x -> derivative(fit, x)
         "n quantiles" => _ -> quantile(fit, probabilities)
