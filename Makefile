@@ -24,7 +24,9 @@ SHARED := $(BUILD)/$(SONAME)
 # What Rust's standard library needs.
 SYSTEM_LIBS := -lpthread -lm -ldl
 
-HEADERS := include/kernfold.h include/kernfold.hpp
+MAIN_HEADERS := include/kernfold.h include/kernfold.hpp
+WRAPPER_PARTS := $(wildcard include/kernfold/*.hpp)
+HEADERS := $(MAIN_HEADERS) $(WRAPPER_PARTS)
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror
 C99 = $(CC) -std=c99 $(WARNINGS) -Iinclude $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)
 CXX17 = $(CXX) -std=c++17 $(WARNINGS) -Iinclude $(CPPFLAGS) $(CXXFLAGS) $(LDFLAGS)
@@ -76,8 +78,9 @@ FILL := sed $(foreach name,PREFIX LIBDIR INCLUDEDIR VERSION ABI_VERSION SONAME S
     -e 's|@$(name)@|$($(name))|g')
 
 install: all
-	install -d "$(DESTDIR)$(INCLUDEDIR)" "$(LIB)/pkgconfig" "$(LIB)/cmake/kernfold"
-	install -m 644 $(HEADERS) "$(DESTDIR)$(INCLUDEDIR)"
+	install -d "$(DESTDIR)$(INCLUDEDIR)/kernfold" "$(LIB)/pkgconfig" "$(LIB)/cmake/kernfold"
+	install -m 644 $(MAIN_HEADERS) "$(DESTDIR)$(INCLUDEDIR)"
+	install -m 644 $(WRAPPER_PARTS) "$(DESTDIR)$(INCLUDEDIR)/kernfold"
 	install -m 644 $(STATIC) "$(LIB)"
 	install $(SHARED) "$(LIB)/libkernfold.so.$(VERSION)"
 	ln -sf libkernfold.so.$(VERSION) "$(LIB)/$(SONAME)"
@@ -89,7 +92,7 @@ install: all
 	done
 
 uninstall:
-	cd "$(DESTDIR)$(INCLUDEDIR)" && rm -f $(notdir $(HEADERS))
+	cd "$(DESTDIR)$(INCLUDEDIR)" && rm -f $(HEADERS:include/%=%) && rm -df kernfold
 	cd "$(LIB)" && rm -rf libkernfold.a libkernfold.so $(SONAME) libkernfold.so.$(VERSION) \
 	    pkgconfig/kernfold.pc cmake/kernfold
 

@@ -4,10 +4,12 @@ use std::collections::BTreeSet;
 use std::fs;
 
 /// A binding may offer the first function's feature through the second.
-const EQUIVALENTS: [(&str, &str); 3] = [
+const EQUIVALENTS: [(&str, &str); 5] = [
     ("kernfold_kde", "kernfold_fit_new"),
     ("kernfold_fit_pdf", "kernfold_fit_evaluate"),
     ("kernfold_fit_log_pdf", "kernfold_fit_evaluate"),
+    ("kernfold_fit_cdf", "kernfold_fit_evaluate"),
+    ("kernfold_fit_quantile", "kernfold_fit_evaluate"),
 ];
 
 /// The lines of `source` with their comments cut off.
@@ -58,7 +60,8 @@ fn c_tests_use_every_function() {
 
 #[test]
 fn cpp_has_every_feature() {
-    assert_eq!(missing_features(unused("include", "hpp", "//")), BTreeSet::new());
+    let unused = &unused("include", "hpp", "//") & &unused("include/kernfold", "hpp", "//");
+    assert_eq!(missing_features(unused), BTreeSet::new());
 }
 
 #[test]

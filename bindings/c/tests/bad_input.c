@@ -116,12 +116,17 @@ static void null_handles(void) {
     FAILS(BAD_ARGUMENT, "`fit` is a null", kernfold_kde, X, 3, NULL, NULL);
     FAILS(BAD_ARGUMENT, "`fit` is a null", kernfold_fit_pdf, NULL, 0, &value);
     FAILS(BAD_ARGUMENT, "`fit` is a null", kernfold_fit_to_bytes, NULL, &bytes);
+    FAILS(BAD_ARGUMENT, "`fit` is a null", kernfold_fit_mean, NULL, &value, 1);
+    FAILS(BAD_ARGUMENT, "`modes` is a null", kernfold_modes_densities, NULL, &values, &count);
+    FAILS(BAD_ARGUMENT, "`region` is a null", kernfold_region_level, NULL, &value);
     FAILS(BAD_ARGUMENT, "`view` is a null", kernfold_view_values, NULL, &values, &count);
     FAILS(BAD_ARGUMENT, "`selection`", kernfold_selection_bandwidth, NULL, &value, 1, NULL);
     CHECK(kernfold_fit_pdf(NULL, 0, &value, NULL) == KERNFOLD_ERROR_BAD_ARGUMENT);
     kernfold_fit_free(NULL);
     kernfold_view_free(NULL);
     kernfold_selection_free(NULL);
+    kernfold_modes_free(NULL);
+    kernfold_region_free(NULL);
     kernfold_bytes_free(NULL);
 }
 

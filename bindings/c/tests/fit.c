@@ -60,6 +60,27 @@ static void null_options_are_the_defaults(void) {
     kernfold_fit_free(explicit);
 }
 
+static void a_list_of_bandwidths_gives_all_fits_or_none(void) {
+    const kernfold_column column = doubles(eruptions(), ERUPTIONS);
+    const kernfold_sample sample = sample_of(&column);
+    double bandwidths[] = {0.1, H}, h;
+    kernfold_fit *fits[2];
+    OK(kernfold_fit_each, &sample, NULL, bandwidths, 2, fits);
+    NEAR(pdf(fits[1], POINTS[0]), GAUSSIAN[0], MARGIN);
+    for (size_t i = 0; i < 2; i++) {
+        OK(kernfold_fit_bandwidth, fits[i], &h, 1, NULL);
+        CHECK(h == bandwidths[i]);
+        kernfold_fit_free(fits[i]);
+    }
+
+    bandwidths[1] = -1;
+    FAILS(BAD_BANDWIDTH, "positive", kernfold_fit_each, &sample, NULL, bandwidths, 2, fits);
+    CHECK(error.row == 1 && !fits[0] && !fits[1]);
+    FAILS(BAD_ARGUMENT, "`fits` is a null", kernfold_fit_each, &sample, NULL, bandwidths, 1, NULL);
+    FAILS(TOO_LARGE, "limit", kernfold_fit_each, &sample, NULL, bandwidths, SIZE_MAX, fits);
+    OK(kernfold_fit_each, &sample, NULL, NULL, 0, NULL);
+}
+
 static void the_default_view_has_area_one(void) {
     kernfold_fit *fit = fit_eruptions(H);
     kernfold_view *view;
@@ -123,6 +144,7 @@ int main(void) {
     densities_match();
     every_option_arrives();
     null_options_are_the_defaults();
+    a_list_of_bandwidths_gives_all_fits_or_none();
     the_default_view_has_area_one();
     a_coarse_window_is_exact_and_noted();
     stored_fits_come_back_unless_damaged();

@@ -14,6 +14,11 @@ static void names_and_codes_agree(void) {
         CHECK(parsed == code);
     }
     CHECK(code == KERNFOLD_METHOD_LOCAL + 1);
+    for (code = 0; kernfold_boundary_name(code); code++) {
+        OK(kernfold_boundary_parse, kernfold_boundary_name(code), &parsed);
+        CHECK(parsed == code);
+    }
+    CHECK(code == KERNFOLD_BOUNDARY_PERIODIC + 1);
 
     OK(kernfold_method_parse, "nrd0", &parsed);
     CHECK(parsed == KERNFOLD_METHOD_SILVERMAN);
@@ -31,6 +36,7 @@ static void bad_names_are_refused(void) {
     int32_t code;
     FAILS(BAD_ARGUMENT, "boxcar", kernfold_kernel_parse, "boxcar", &code);
     FAILS(BAD_ARGUMENT, "guess", kernfold_method_parse, "guess", &code);
+    FAILS(BAD_ARGUMENT, "wall", kernfold_boundary_parse, "wall", &code);
     FAILS(BAD_ARGUMENT, "UTF-8", kernfold_kernel_parse, "\xff", &code);
     FAILS(BAD_ARGUMENT, "null", kernfold_method_parse, NULL, &code);
 }

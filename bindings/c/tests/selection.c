@@ -41,6 +41,14 @@ static void a_rule_has_no_curve(void) {
     kernfold_selection_free(selection);
 }
 
+// The last three are from R's bw.SJ and bw.bcv, with a million bins.
+static void each_code_reaches_its_selector(void) {
+    kernfold_selection_free(select_by(KERNFOLD_METHOD_LCV, 0.1026789, 1e-3));
+    kernfold_selection_free(select_by(KERNFOLD_METHOD_SJ, 0.1396831, 1e-3));
+    kernfold_selection_free(select_by(KERNFOLD_METHOD_SJ_DPI, 0.1653478, 1e-3));
+    kernfold_selection_free(select_by(KERNFOLD_METHOD_BCV, 0.1575668, 1e-3));
+}
+
 static void rounding_is_noted(void) {
     double x[ERUPTIONS];
     const double *exact = eruptions();
@@ -78,6 +86,7 @@ static void scores_match(void) {
 int main(void) {
     lscv_reports_its_curve_and_minima();
     a_rule_has_no_curve();
+    each_code_reaches_its_selector();
     rounding_is_noted();
     scores_match();
 }

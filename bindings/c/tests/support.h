@@ -48,13 +48,25 @@ static inline void fill_evenly(double *x, size_t n) {
     for (size_t i = 0; i < n; i++) x[i] = fmod((double)i * 0.6180339887498949, 1);
 }
 
+// A chain that forgets slowly: each value keeps 0.9 of the last, and adds uniform noise.
+static inline void fill_with_chain(double *x, size_t n) {
+    uint32_t state = 1;
+    for (size_t i = 0; i < n; i++) {
+        state = 1664525 * state + 1013904223; // the generator of Numerical Recipes
+        x[i] = (i ? 0.9 * x[i - 1] : 0) + ldexp(state, -32) - 0.5;
+    }
+}
+
+static inline double normal_pdf(double z) { return exp(-z * z / 2) / sqrt(2 * acos(-1)); }
+static inline double normal_cdf(double z) { return erfc(-z / sqrt(2)) / 2; }
+
 static inline kernfold_column doubles(const double *x, size_t n) {
     const kernfold_column column = {x, n, 1, KERNFOLD_ELEMENT_F64};
     return column;
 }
 
 static inline kernfold_sample sample_of(const kernfold_column *column) {
-    const kernfold_sample sample = {sizeof sample, column, 1, 0, NULL, NULL};
+    const kernfold_sample sample = {sizeof sample, column, 1, 0, 0, NULL, NULL, NULL};
     return sample;
 }
 
@@ -76,6 +88,12 @@ static inline kernfold_fit *fit_eruptions(double h) {
 static inline double pdf(const kernfold_fit *fit, double x) {
     double value;
     OK(kernfold_fit_pdf, fit, x, &value);
+    return value;
+}
+
+static inline double cdf(const kernfold_fit *fit, double x) {
+    double value;
+    OK(kernfold_fit_cdf, fit, x, &value);
     return value;
 }
 

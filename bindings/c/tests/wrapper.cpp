@@ -1,4 +1,4 @@
-// The C++ wrapper, against direct sums computed in R.
+// The C++ wrapper, against direct sums computed in R, and closed forms.
 
 #include <array>
 #include <kernfold.hpp>
@@ -74,6 +74,64 @@ void kernels_have_names_and_constants() {
     CHECK(!strcmp(kernfold::version(), kernfold_version()));
 }
 
+void bounds_and_chains_arrive() {
+    const std::array x{0.0};
+    const Fit folded = Kde().bandwidth(1).lower(0).boundary("reflect").fit(x);
+    NEAR(folded(1), 2 * normal_pdf(1), 1e-4);
+    CHECK(folded(-1) == 0 && folded.support().upper == INFINITY);
+    const auto outside = thrown_by([&] { Kde().bandwidth(1).bounds(1, 2).fit(x); });
+    CHECK(outside.status == KERNFOLD_ERROR_OUT_OF_SUPPORT && outside.row == 0u);
+
+    std::vector<double> draws(4000);
+    fill_with_chain(draws.data(), draws.size());
+    const std::vector<int> labels(draws.size(), 7);
+    const double worth = kernfold::kde(Sample(draws).one_chain()).info().effective_size;
+    CHECK(worth < 400);
+    CHECK(kernfold::kde(Sample(draws).chains(labels)).info().effective_size == worth);
+}
+
+// Two normal bumps, far apart, the left one twice as high.
+void queries_match_closed_forms() {
+    const std::array x{0, 0, 30};
+    const Fit fit = Kde().bandwidth(1).tol(0).fit(x);
+    NEAR(fit.cdf(1), normal_cdf(1) * 2 / 3, 1e-6);
+    NEAR(fit.quantile(5.0 / 6), 30, 1e-5);
+    NEAR(fit.cdf(x).at(2), 5.0 / 6, 1e-6);
+    NEAR(fit.quantile(std::array{1.0 / 3}).at(0), 0, 1e-5);
+    NEAR(fit.derivative(31), -normal_pdf(1) / 3, 1e-6);
+    NEAR(fit.second_derivative(30), -normal_pdf(0) / 3, 1e-6);
+    NEAR(fit.mean(), 10, 1e-5);
+    NEAR(fit.variance(), 201, 1e-4);
+    NEAR(fit.modes().at(1).x, 30, 1e-4);
+    NEAR(fit.modes().at(1).density, normal_pdf(0) / 3, 1e-6);
+
+    const kernfold::Region region = fit.hdr(0.9);
+    NEAR(fit(region.intervals.at(1).upper), region.level, 1e-6);
+    CHECK(fit.draw(5, 1).size() == 5 && fit.draw(5, 1) == fit.draw(5, 1));
+    CHECK(fit.draw(5, 1) != fit.draw(5, 2));
+    const kernfold::Band band = fit.band(x, 0.5);
+    CHECK(band.lower.at(0) < fit(0) && fit(0) < band.upper.at(0));
+    CHECK(band.upper.at(0) < fit.band(x).upper.at(0));
+}
+
+void lists_of_bandwidths_match(Column x) {
+    const std::vector<Fit> fits = Kde().kernel("biweight").fit_each(x, {0.1, 0.3});
+    CHECK(fits.size() == 2 && fits[0].bandwidth() == 0.1);
+    NEAR(fits[1](2.05), 0.3474584, MARGIN);
+    CHECK(thrown_by([&] { Kde().fit_each(x, {0.1, 0}); }).row == 1u);
+}
+
+void parametric_fits_match() {
+    const std::array x{1, 2, 3};
+    const kernfold::DistFit fit = kernfold::fit_dist(x, "normal", "moments");
+    CHECK(!strcmp(fit.parameter_name(1), "sd"));
+    NEAR(fit.parameters[1], 1, 1e-14);
+    NEAR(fit(3), normal_pdf(1), 1e-14);
+    NEAR(fit.log_pdf(2), log(normal_pdf(0)), 1e-14);
+    NEAR(kernfold::fit_dist(x, "normal").parameters[1], sqrt(2.0 / 3), 1e-14);
+    CHECK(thrown_by([&] { kernfold::fit_dist(x, "beta"); }).row == 0u);
+}
+
 void failures_throw() {
     const auto failure = thrown_by([] { kernfold::kde(std::vector<double>{1, NAN}); });
     CHECK(failure.row == 1u && !strcmp(failure.name(), "not_finite"));
@@ -102,6 +160,10 @@ int main() {
     selections_match(x);
     any_container_goes_in();
     kernels_have_names_and_constants();
+    bounds_and_chains_arrive();
+    queries_match_closed_forms();
+    lists_of_bandwidths_match(x);
+    parametric_fits_match();
     failures_throw();
     callbacks_cancel_and_may_throw();
 }
