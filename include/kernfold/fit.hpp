@@ -46,7 +46,8 @@ public:
     explicit Fit(kernfold_fit *owned) : handle_(owned, kernfold_fit_free) {}
 
     static Fit from_bytes(const std::vector<std::uint8_t> &bytes) {
-        return Fit(detail::get<kernfold_fit *>(kernfold_fit_from_bytes, bytes.data(), bytes.size()));
+        return Fit(
+            detail::get<kernfold_fit *>(kernfold_fit_from_bytes, bytes.data(), bytes.size()));
     }
 
     std::vector<std::uint8_t> to_bytes() const {
@@ -73,12 +74,13 @@ public:
     }
 
     double operator()(double x) const { return pdf(x); }
-    double pdf(double x) const { return detail::get<double>(kernfold_fit_pdf, handle(), x); }
-    double log_pdf(double x) const { return detail::get<double>(kernfold_fit_log_pdf, handle(), x); }
-    double cdf(double x) const { return detail::get<double>(kernfold_fit_cdf, handle(), x); }
-    double quantile(double p) const { return detail::get<double>(kernfold_fit_quantile, handle(), p); }
+    double pdf(double x) const { return at(kernfold_fit_pdf, x); }
+    double log_pdf(double x) const { return at(kernfold_fit_log_pdf, x); }
+    double cdf(double x) const { return at(kernfold_fit_cdf, x); }
+    double quantile(double p) const { return at(kernfold_fit_quantile, p); }
     double derivative(double x) const { return derivative(Column(&x, 1))[0]; }
     double second_derivative(double x) const { return second_derivative(Column(&x, 1))[0]; }
+    double local_bandwidth(double x) const { return local_bandwidth(Column(&x, 1))[0]; }
 
     std::vector<double> pdf(Column points, const Exec &exec = {}) const {
         return evaluate(KERNFOLD_QUANTITY_PDF, points, exec);
@@ -102,6 +104,10 @@ public:
 
     std::vector<double> second_derivative(Column points, const Exec &exec = {}) const {
         return evaluate(KERNFOLD_QUANTITY_SECOND_DERIVATIVE, points, exec);
+    }
+
+    std::vector<double> local_bandwidth(Column points, const Exec &exec = {}) const {
+        return evaluate(KERNFOLD_QUANTITY_BANDWIDTH, points, exec);
     }
 
     double mean() const { return moment(kernfold_fit_mean); }
@@ -150,9 +156,14 @@ public:
     }
 
 private:
-    std::vector<double> evaluate(kernfold_quantity quantity, Column points, const Exec &exec) const {
+    std::vector<double> evaluate(kernfold_quantity quantity, Column points,
+                                 const Exec &exec) const {
         return detail::fill(points.length, exec, kernfold_fit_evaluate, handle(), quantity, &points,
                             1u);
+    }
+
+    template <class Function> double at(Function function, double x) const {
+        return detail::get<double>(function, handle(), x);
     }
 
     template <class Function> double moment(Function function) const {

@@ -34,6 +34,7 @@ public:
     Kde &method(Method chosen) { options_.method = chosen.code; bandwidth_.reset(); return *this; }
     Kde &bandwidth(double h) { bandwidth_ = h; return *this; }
     Kde &adjust(double factor) { options_.adjust = factor; return *this; }
+    Kde &adaptive(double sensitivity = 0.5) { options_.adaptive = sensitivity; return *this; }
     Kde &lower(double bound) { support_.lower = bound; return *this; }
     Kde &upper(double bound) { support_.upper = bound; return *this; }
     Kde &bounds(double from, double to) { return lower(from).upper(to); }

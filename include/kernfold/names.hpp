@@ -42,7 +42,8 @@ struct Kernel : Named<kernfold_kernel_parse, kernfold_kernel_name> {
     }
 };
 
-inline double amise_bandwidth(double roughness, double n, Kernel kernel = KERNFOLD_KERNEL_GAUSSIAN) {
+inline double amise_bandwidth(double roughness, double n,
+                              Kernel kernel = KERNFOLD_KERNEL_GAUSSIAN) {
     return detail::get<double>(kernfold_amise_bandwidth, roughness, n, kernel.code);
 }
 

@@ -74,6 +74,8 @@ static void bad_options(void) {
     OPTION_FAILS(BAD_ARGUMENT, "kernel with code 99", kernel, 99);
     OPTION_FAILS(BAD_ARGUMENT, "method with code -1", method, KERNFOLD_METHOD_NONE);
     OPTION_FAILS(BAD_ARGUMENT, "tol", tol, -1);
+    OPTION_FAILS(BAD_ARGUMENT, "sensitivity", adaptive, 1.5);
+    OPTION_FAILS(BAD_ARGUMENT, "sensitivity", adaptive, NAN);
     OPTION_FAILS(BAD_ARGUMENT, "size of `options`", size, 0);
     OPTION_FAILS(BAD_ARGUMENT, "newer", size, sizeof options + 8);
     OPTION_FAILS(BAD_BANDWIDTH, "bandwidth", bandwidth, &(double){0});

@@ -114,6 +114,15 @@ void queries_match_closed_forms() {
     CHECK(band.upper.at(0) < fit.band(x).upper.at(0));
 }
 
+void bandwidths_may_vary(Column eruptions) {
+    // The pilot is half as high at 30 as at 0, so its geometric mean is 2^(2/3) times that at 30.
+    const Fit adaptive = Kde().bandwidth(1).adaptive().fit(std::array{0, 0, 30});
+    CHECK(adaptive.info().adaptive == 0.5);
+    NEAR(adaptive.local_bandwidth(30), cbrt(2), 1e-3);
+    const auto h = Kde().method("local").fit(eruptions).local_bandwidth(std::array{2, 3});
+    CHECK(h.at(0) != h.at(1));
+}
+
 void lists_of_bandwidths_match(Column x) {
     const std::vector<Fit> fits = Kde().kernel("biweight").fit_each(x, {0.1, 0.3});
     CHECK(fits.size() == 2 && fits[0].bandwidth() == 0.1);
@@ -162,6 +171,7 @@ int main() {
     kernels_have_names_and_constants();
     bounds_and_chains_arrive();
     queries_match_closed_forms();
+    bandwidths_may_vary(x);
     lists_of_bandwidths_match(x);
     parametric_fits_match();
     failures_throw();
