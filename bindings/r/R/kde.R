@@ -1,6 +1,8 @@
 kde <- function(x, bw = "auto", adjust = 1, kernel = "gaussian",
-                weights = NULL, ..., counts = NULL, n = NULL, from = NULL,
-                to = NULL, cut = 4, tol = NULL, na.rm = FALSE, threads = NULL) {
+                weights = NULL, ..., counts = NULL, bounds = NULL,
+                boundary = "linear", periodic = FALSE, chain = NULL,
+                adaptive = 0, n = NULL, from = NULL, to = NULL, cut = 4,
+                tol = NULL, na.rm = FALSE, threads = NULL) {
   if (...length() > 0L) {
     alias <- density_aliases(
       if (!missing(bw)) bw, if (!missing(kernel)) kernel, list(...)
@@ -11,10 +13,12 @@ kde <- function(x, bw = "auto", adjust = 1, kernel = "gaussian",
   }
   request <- new_request(
     x = x, bw = bw, adjust = adjust, kernel = kernel, weights = weights,
-    counts = counts, tol = tol, na.rm = na.rm, threads = threads
+    counts = counts, bounds = bounds, boundary = boundary, periodic = periodic,
+    chain = chain, adaptive = adaptive, tol = tol, na.rm = na.rm,
+    threads = threads
   )
   fit <- .Call(c_fit, request, list(n = n, from = from, to = to, cut = cut))
-  new_fit(fit, match.call(), column_names(x))
+  new_fit(fit, match.call(), request$columns)
 }
 
 kde_from_bytes <- function(x, n = NULL, from = NULL, to = NULL, cut = 4) {
@@ -24,12 +28,25 @@ kde_from_bytes <- function(x, n = NULL, from = NULL, to = NULL, cut = 4) {
 
 # Completes the library's result with the fields of a "density" object.
 new_fit <- function(fit, call, columns) {
-  if (!is.language(call$x)) call <- without_data(call)
-  fit <- c(fit, list(
-    call = call, data.name = label(call$x), columns = columns, has.na = FALSE
-  ))
+  fit <- c(fit, provenance(call, columns), has.na = FALSE)
   class(fit) <- c("kernfold", "density")
   fit
+}
+
+provenance <- function(call, columns) {
+  if (!is.language(call$x)) call <- without_data(call)
+  list(call = call, data.name = label(call$x), columns = columns)
+}
+
+check_fit <- function(fit, name) {
+  if (!inherits(fit, "kernfold")) {
+    refuse("'%s' must be a fit from kde(), not %s", name, class(fit)[1L])
+  }
+}
+
+stored_form <- function(fit) {
+  check_fit(fit, "fit")
+  fit$stored
 }
 
 # do.call() puts values where expressions would be, and a fit must neither keep
@@ -38,6 +55,9 @@ without_data <- function(call) {
   if (!is.language(call[[1L]])) call[[1L]] <- quote(kde)
   for (name in intersect(names(call), c("x", "weights", "counts"))) {
     if (!is.language(call[[name]])) call[[name]] <- as.name(name)
+  }
+  if (is.atomic(call$chain) && length(call$chain) > 1L) {
+    call$chain <- quote(chain)
   }
   call
 }

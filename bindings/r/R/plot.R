@@ -1,11 +1,64 @@
-plot.kernfold <- function(x, main = x$data.name, xlab = NULL, ...) {
+plot.kernfold <- function(x, main = x$data.name, xlab = NULL, ..., prob = NULL,
+                          level = NULL, fill = "steelblue", ylim = NULL,
+                          panel.first = NULL) {
   if (is.null(xlab)) {
     xlab <- sprintf(
       "N = %s   Bandwidth = %s", format_count(x$n), format_bandwidth(x, 4L)
     )
   }
-  plot(structure(x, class = "density"), main = main, xlab = xlab, ...)
+  regions <- if (!is.null(prob)) hdr(x, prob)
+  band <- if (!is.null(level)) bands(x, level)
+  if (is.null(ylim)) ylim <- density_range(x, band, ...)
+  plot(
+    structure(x, class = "density"), main = main, xlab = xlab, ylim = ylim, ...,
+    panel.first = {
+      force(panel.first)
+      shade_regions(x, regions, fill)
+      shade_band(band)
+    }
+  )
   invisible(x)
+}
+
+# Between bounds an estimate need not come near zero, but a linear axis should.
+density_range <- function(fit, band, ..., log = "") {
+  heights <- c(0, fit$y, band$upper)
+  range(if (grepl("y", log)) heights[heights > 0] else heights)
+}
+
+# Regions nest, so translucent layers darken towards the modes.
+shade_regions <- function(fit, regions, fill) {
+  for (i in seq_len(NROW(regions))) {
+    from <- max(regions$lower[i], min(fit$x))
+    to <- min(regions$upper[i], max(fit$x))
+    if (from >= to) next
+    x <- c(from, fit$x[fit$x > from & fit$x < to], to)
+    shade(x, 0, predict(fit, x), adjustcolor(fill, 0.3))
+  }
+}
+
+shade_band <- function(band) {
+  if (is.null(band)) return()
+  shade(band$x, band$lower, band$upper, adjustcolor(par("fg"), 0.2))
+}
+
+shade <- function(x, lower, upper, col) {
+  y <- c(rep_len(lower, length(x)), rev(upper))
+  if (par("ylog")) y <- pmax(y, grconvertY(0, "npc"))
+  polygon(c(x, rev(x)), y, col = col, border = NA)
+}
+
+add_legend <- function(position, fit, labels, ...) {
+  if (isFALSE(position)) return()
+  if (is.null(position)) position <- emptier_corner(fit)
+  legend(position, legend = labels, bty = "n", ...)
+}
+
+emptier_corner <- function(fit) {
+  height <- function(from, to) {
+    max(predict(fit, grconvertX(seq(from, to, length.out = 64L), "npc")))
+  }
+  if (height(0, 1 / 3) < height(2 / 3, 1)) "topleft" else "topright"
 }
 
 plot.kernfold_report <- function(x, main = NULL, xlab = "Bandwidth",

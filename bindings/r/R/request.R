@@ -1,21 +1,45 @@
 # The data and options of a fit or a selection, as src/request.c reads them.
 # Single values are checked there, where it costs nothing.
 new_request <- function(..., x, bw, adjust = 1, kernel = "gaussian",
-                        weights = NULL, counts = NULL, tol = NULL,
-                        na.rm = FALSE, threads = NULL) {
+                        weights = NULL, counts = NULL, bounds = NULL,
+                        boundary = "linear", periodic = FALSE, chain = NULL,
+                        adaptive = 0, tol = NULL, na.rm = FALSE,
+                        threads = NULL) {
   if (...length() > 0L) refuse_unused(...names(), ...length())
-  list(
-    x = as_columns(x, "x"),
+  request <- list(
+    x = x, columns = NULL,
     weights = if (!is.null(weights)) as_numbers(weights, "weights"),
     counts = if (!is.null(counts)) as_numbers(counts, "counts"),
-    na.rm = na.rm, bw = bw, adjust = adjust, kernel = kernel, tol = tol,
+    chain = chain, na.rm = na.rm, bw = bw, adjust = adjust, kernel = kernel,
+    bounds = if (!is.null(bounds)) as_bounds(bounds),
+    boundary = boundary, periodic = periodic, adaptive = adaptive, tol = tol,
     threads = threads
   )
+  if (is.null(chain) && is_plain(x)) return(request)
+  with_columns(with_chains(request))
+}
+
+# The usual case, which needs no conversion.
+is_plain <- function(x) {
+  is.null(attributes(x)) && is.numeric(x)
+}
+
+with_columns <- function(request) {
+  names <- column_names(request$x)
+  if (!is.null(names)) request$columns <- names
+  request$x <- as_columns(request$x, "x")
+  request
+}
+
+as_bounds <- function(bounds) {
+  if (!is.numeric(bounds) || length(bounds) != 2L || anyNA(bounds)) {
+    refuse("'bounds' must be two numbers, such as c(0, 1) or c(0, Inf)")
+  }
+  as.double(bounds)
 }
 
 # A numeric vector or matrix, or a list of numeric columns. Nothing is copied.
 as_columns <- function(x, name) {
-  if (!is.object(x) && is.numeric(x)) return(x)
   if (is.data.frame(x)) {
     return(Map(as_numbers, x, sprintf("%s$%s", name, names(x))))
   }

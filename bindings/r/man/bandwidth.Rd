@@ -14,9 +14,10 @@ cv_score(x, h, method = "lscv", ...)
 \arguments{
   \item{x}{the sample, as for \code{\link{kde}}.}
   \item{method}{one of the methods below, in upper or lower case.
-    \code{cv_score} takes \code{"lscv"} and \code{"m1"}.}
+    \code{cv_score} takes \code{"lscv"}, \code{"m1"} and \code{"lcv"}.}
   \item{h}{a vector of positive bandwidths.}
   \item{\dots}{\code{adjust}, \code{kernel}, \code{weights}, \code{counts},
+    \code{bounds}, \code{boundary}, \code{periodic}, \code{chain}, \code{adaptive},
     \code{tol}, \code{na.rm} and \code{threads}, as for \code{\link{kde}}, named
     in full.}
 }
@@ -31,6 +32,11 @@ cv_score(x, h, method = "lscv", ...)
       deepest.}
     \item{\code{"m1"}, \code{"ucv"}}{The same with \eqn{n^2} in place of
       \eqn{n(n - 1)}: the score of \code{\link[stats]{bw.ucv}}.}
+    \item{\code{"lcv"}}{Likelihood cross-validation; its score is minus the mean log
+      of the leave-one-out density. Isolated points can decide it, which is noted.}
+    \item{\code{"sj"}, \code{"SJ-ste"}, \code{"SJ-dpi"}}{Sheather and Jones's
+      plug-in, by solving the equation or directly, as in \code{\link[stats]{bw.SJ}}.}
+    \item{\code{"bcv"}}{Biased cross-validation, as in \code{\link[stats]{bw.bcv}}.}
     \item{\code{"silverman"}, \code{"nrd0"}}{\eqn{0.9 \min(s, IQR/1.34)
       n^{-1/5}}{0.9 min(s, IQR/1.34) n^(-1/5)}.}
     \item{\code{"nrd"}}{The same with the factor 1.06.}

@@ -8,13 +8,16 @@
 }
 \usage{
 kde(x, bw = "auto", adjust = 1, kernel = "gaussian", weights = NULL, ...,
-    counts = NULL, n = NULL, from = NULL, to = NULL, cut = 4, tol = NULL,
-    na.rm = FALSE, threads = NULL)
+    counts = NULL, bounds = NULL, boundary = "linear", periodic = FALSE,
+    chain = NULL, adaptive = 0, n = NULL, from = NULL, to = NULL, cut = 4,
+    tol = NULL, na.rm = FALSE, threads = NULL)
 }
 \arguments{
-  \item{x}{a numeric vector, or a matrix or data frame of one column.}
+  \item{x}{a numeric vector, or a matrix or data frame of one column, or a
+    sampler's output for one variable: see \sQuote{Markov chains}.}
   \item{bw}{the bandwidth, which is the kernel's standard deviation, or the name
-    of a method that selects it: see \code{\link{bandwidth}}.}
+    of a method that selects it: see \code{\link{bandwidth}}. \code{"local"} varies
+    it from place to place: see \code{\link{local_bandwidth}}.}
   \item{adjust}{a factor on the bandwidth.}
   \item{kernel}{a name from \code{\link{kernel_table}}, or the start of one.}
   \item{weights}{non-negative importance weights, one for each observation.
@@ -23,6 +26,17 @@ kde(x, bw = "auto", adjust = 1, kernel = "gaussian", weights = NULL, ...,
     and \code{warnWbw}. Any other argument is an error.}
   \item{counts}{how often each value was observed, in place of \code{weights}.
     The fit is that of \code{rep(x, counts)}.}
+  \item{bounds}{hard limits on the data, such as \code{c(0, 1)} or
+    \code{c(0, Inf)}. The estimate has no mass beyond them, and a value there is an
+    error.}
+  \item{boundary}{what happens at a bound. The \code{"linear"} boundary kernel keeps
+    the density's level and slope; \code{"reflect"} flattens the slope.}
+  \item{periodic}{whether the two bounds are the same point, as for angles.}
+  \item{chain}{says that the rows are successive draws of Markov chains: a label of
+    any type for each row, \code{TRUE} for one chain, or \code{"columns"} if \code{x}
+    is a matrix of iterations by chains.}
+  \item{adaptive}{a sensitivity from 0 to 1, which widens the kernels where data are
+    sparse. \code{TRUE} means 0.5. See \code{\link{local_bandwidth}}.}
   \item{n}{the number of evenly spaced nodes at which the estimate is returned.
     By default there are 512 if they resolve it, else more, which skip empty
     stretches.}
@@ -43,7 +57,11 @@ kde(x, bw = "auto", adjust = 1, kernel = "gaussian", weights = NULL, ...,
   \item{x, y}{the nodes, and the estimate at them.}
   \item{bw, method}{the bandwidth used, and the method that chose it or
     \code{NA}.}
-  \item{n, n.eff}{the number of observations used, and Kish's effective size.}
+  \item{n, n.eff}{the number of observations used, and how many independent,
+    equally weighted ones they are worth.}
+  \item{bounds, boundary}{the support, and \code{"linear"}, \code{"reflect"},
+    \code{"periodic"} or, without bounds, \code{NA}.}
+  \item{adaptive}{the sensitivity.}
   \item{kernel, tol}{the kernel's full name, and the tolerance.}
   \item{notes}{a data frame of what was found in the data and done about it, such
     as rounding or dropped values: its \code{kind}, a \code{message}, the
@@ -54,11 +72,27 @@ kde(x, bw = "auto", adjust = 1, kernel = "gaussian", weights = NULL, ...,
   \item{call, data.name, has.na}{as from \code{density}.}
   \item{columns}{the column name of \code{x}, if it had one.}
 }
+\section{Markov chains}{
+  Given chains, the bandwidth, \code{n.eff} and \code{\link{bands}} allow for the
+  dependence between draws. A chain's rows need not be adjacent, but must be in the
+  order drawn. \code{"auto"}, \code{"lscv"} and \code{"lcv"} allow for chains;
+  \code{"sj"} and \code{"bcv"} refuse them.
+
+  These bring their own chains, which \code{chain = FALSE} ignores:
+  \itemize{
+    \item \pkg{coda}'s \code{mcmc} and \code{mcmc.list}. Choose a variable with
+      \code{x[, "mu"]}.
+    \item \pkg{posterior}'s \code{rvar}, and its draws in any format, with their
+      weights. Choose a variable with \code{subset_draws(x, "mu")}.
+    \item A data frame with a \code{.chain} column. That, \code{.iteration} and
+      \code{.draw} are never variables.
+  }
+}
 \section{Differences from density()}{
   \itemize{
     \item The default bandwidth is \code{"auto"}, not \code{"nrd0"}.
-      \code{"SJ"} and \code{"bcv"} are not available: pass
-      \code{bw = bw.SJ(x)}.
+      \code{"ucv"}, \code{"bcv"} and \code{"SJ"} lack R's binning error, so they
+      differ a little from its values.
     \item The kernel and the weights reach the bandwidth selector, and weights
       are always normalised. \code{subdensity}, \code{old.coords} and \code{ext}
       are refused unless \code{FALSE}.
@@ -74,6 +108,7 @@ kde(x, bw = "auto", adjust = 1, kernel = "gaussian", weights = NULL, ...,
 }
 \seealso{
   \code{\link{predict.kernfold}}, \code{\link{plot.kernfold}},
+  \code{\link{cdf}}, \code{\link{hdr}}, \code{\link{bands}}, \code{\link{kde_each}},
   \code{\link{bandwidth_report}}, and \link{kernfold-package} for errors and
   progress.
 }
@@ -89,6 +124,15 @@ kde(faithful$waiting)$notes
 ## A frequency table gives the fit of the full sample.
 waits <- table(faithful$waiting)
 kde(as.numeric(names(waits)), counts = waits)
+
+## Four dependent chains of a parameter that cannot be negative.
+draws <- abs(replicate(4, arima.sim(list(ar = 0.9), 2000)))
+posterior <- kde(draws, chain = "columns", bounds = c(0, Inf))
+summary(posterior)
+plot(posterior, prob = 0.9, level = 0.95)
+
+## Hours of the day wrap around.
+plot(kde(rnorm(500, 23, 3) \%\% 24, bounds = c(0, 24), periodic = TRUE))
 }
 \keyword{distribution}
 \keyword{smooth}

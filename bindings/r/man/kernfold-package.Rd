@@ -5,7 +5,9 @@
 \title{Fast kernel density estimation}
 \description{
   \code{\link{kde}} estimates a density and \code{\link{bandwidth}} selects a
-  bandwidth. The work is done by the Kernfold library, which gives the same
+  bandwidth. \code{\link{cdf}}, \code{\link{hdr}} and \code{\link{bands}} query an
+  estimate, and \code{\link{fit_dist}} fits a parametric family.
+  The work is done by the Kernfold library, which gives the same
   results in R, Julia, C and Rust.
 }
 \section{Errors}{

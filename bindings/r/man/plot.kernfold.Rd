@@ -7,14 +7,16 @@
 \description{
   \code{plot} draws the estimate; \code{\link{lines}} and \code{\link{polygon}} add
   it to a plot. \code{print} shows the data, kernel, bandwidth and notes, and
-  \code{summary} adds the call, effective size, accuracy and window.
+  \code{summary} adds the highest mode, median, mean, highest-density region,
+  effective size, accuracy and window.
 }
 \usage{
-\method{plot}{kernfold}(x, main = x$data.name, xlab = NULL, ...)
+\method{plot}{kernfold}(x, main = x$data.name, xlab = NULL, ..., prob = NULL,
+     level = NULL, fill = "steelblue", ylim = NULL, panel.first = NULL)
 
 \method{print}{kernfold}(x, digits = 4L, ...)
 
-\method{summary}{kernfold}(object, ...)
+\method{summary}{kernfold}(object, prob = 0.95, ...)
 
 \method{print}{summary.kernfold}(x, digits = 4L, ...)
 }
@@ -22,19 +24,25 @@
   \item{x, object}{a fit from \code{\link{kde}}, or its summary.}
   \item{main, xlab}{the title, and the label of the axis, which by default gives
     the sample size and bandwidth.}
+  \item{prob}{the probabilities of the regions to shade or report: see
+    \code{\link{hdr}}.}
+  \item{level}{the level of a variability band to shade in grey: see
+    \code{\link{bands}}.}
+  \item{fill}{the colour of the regions.}
+  \item{ylim, panel.first}{as for \code{\link{plot.default}}.}
   \item{digits}{the number of significant digits to print.}
   \item{\dots}{for \code{plot}, passed to \code{\link[stats]{plot.density}}.}
 }
 \value{
-  \code{summary} returns a list with the fit's descriptive fields, the range of its
+  \code{summary} returns a list with the fit's descriptive fields, its \code{mode},
+  \code{median}, \code{mean}, \code{sd} and \code{hdr}, the range of its
   nodes as \code{window} and their number as \code{nodes}. The others return their
   argument invisibly.
 }
 \examples{
 fit <- kde(faithful$eruptions)
 summary(fit)
-plot(fit)
-polygon(fit, col = "lightblue")
+plot(fit, prob = c(0.5, 0.9), level = 0.95)
 rug(faithful$eruptions)
 }
 \keyword{hplot}

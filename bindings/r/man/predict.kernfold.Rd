@@ -9,7 +9,8 @@
   new ones without fitting again.
 }
 \usage{
-\method{predict}{kernfold}(object, newdata = object$x, log = FALSE, ..., threads = NULL)
+\method{predict}{kernfold}(object, newdata = object$x, log = FALSE, deriv = 0, ...,
+        threads = NULL)
 
 \method{as.data.frame}{kernfold}(x, row.names = NULL, optional = FALSE, ...,
               n = NULL, from = NULL, to = NULL, cut = NULL)
@@ -22,6 +23,8 @@
     fit was made from a named column, that column is taken from it.}
   \item{log}{whether to return the log density. With the Gaussian kernel it stays
     finite and accurate far into the tails.}
+  \item{deriv}{1 or 2 for the density's first or second derivative. A kernel that is
+    not smooth enough is refused.}
   \item{threads, n, from, to, cut}{as for \code{\link{kde}}.}
   \item{row.names, optional}{as for \code{\link{as.data.frame}}.}
   \item{\dots}{not used.}
@@ -35,6 +38,7 @@
 fit <- kde(faithful$eruptions)
 predict(fit, c(2, 3, 4.5))
 predict(fit, 100, log = TRUE)
+predict(fit, c(2, 3, 4.5), deriv = 1)
 as.data.frame(fit, from = 2, to = 5, n = 4)
 }
 \keyword{smooth}

@@ -30,13 +30,17 @@ static const void *elements(SEXP values) {
     return scratch;
 }
 
-// All the elements of a double or integer vector, whatever its dimensions.
-static kernfold_column as_column(SEXP values) {
-    size_t length = XLENGTH(values);
+void check_length(size_t length) {
     if ((uint64_t)length > KERNFOLD_MAX_ROWS) {
         refuse(KERNFOLD_ERROR_TOO_LARGE, "%.0f values are more than the limit of %.0f",
                (double)length, (double)KERNFOLD_MAX_ROWS);
     }
+}
+
+// All the elements of a double or integer vector, whatever its dimensions.
+static kernfold_column as_column(SEXP values) {
+    size_t length = XLENGTH(values);
+    check_length(length);
     // R gives an empty vector a misaligned address.
     const void *data = length > 0 ? elements(values) : NULL;
     if (Rf_isReal(values)) return (kernfold_column){data, length, 1, KERNFOLD_ELEMENT_F64};
@@ -103,4 +107,9 @@ const kernfold_column *as_optional_column(SEXP values) {
     kernfold_column *column = new_columns(1);
     *column = as_column(values);
     return column;
+}
+
+// Where the library is to write the elements of a double vector.
+double *as_output(SEXP values) {
+    return XLENGTH(values) > 0 ? REAL(values) : NULL;
 }

@@ -1,5 +1,7 @@
 #include "shim.h"
 
+#include <math.h>
+
 static void set_view(SEXP result, call_scope *scope, const kernfold_window *window,
                      const kernfold_exec *exec) {
     kernfold_error *error = &scope->error;
@@ -22,7 +24,17 @@ static void set_description(SEXP result, call_scope *scope) {
     set_field(result, "kernel", new_string(kernfold_kernel_name(info.kernel)));
     set_field(result, "n", Rf_ScalarReal(info.observations));
     set_field(result, "n.eff", Rf_ScalarReal(info.effective_size));
+    set_field(result, "adaptive", Rf_ScalarReal(info.adaptive));
     set_field(result, "tol", Rf_ScalarReal(info.tol));
+}
+
+static void set_support(SEXP result, call_scope *scope) {
+    kernfold_support support;
+    scope_check(scope, kernfold_fit_support(scope->fit, 0, &support, &scope->error));
+    bool bounded = isfinite(support.lower) || isfinite(support.upper);
+    const char *boundary = bounded ? kernfold_boundary_name(support.boundary) : NULL;
+    set_field(result, "bounds", new_doubles((double[]){support.lower, support.upper}, 2));
+    set_field(result, "boundary", new_string(boundary));
 }
 
 static void set_notes(SEXP result, call_scope *scope) {
@@ -35,13 +47,14 @@ static void set_notes(SEXP result, call_scope *scope) {
 // `scope->fit`, whose bytes are `stored`, as the list that R/kde.R completes.
 static SEXP new_result(call_scope *scope, SEXP stored, const kernfold_window *window,
                        const kernfold_exec *exec) {
-    const char *names[] = {"x",     "y",   "bw",    "method", "kernel", "n",
-                           "n.eff", "tol", "notes", "stored", ""};
+    const char *names[] = {"x",      "y",        "bw",       "method", "kernel", "n",      "n.eff",
+                           "bounds", "boundary", "adaptive", "tol",    "notes",  "stored", ""};
     PROTECT(stored);
     SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
     set_field(result, "stored", stored);
     set_view(result, scope, window, exec);
     set_description(result, scope);
+    set_support(result, scope);
     set_notes(result, scope);
     UNPROTECT(2);
     return result;
@@ -60,16 +73,45 @@ SEXP r_fit(SEXP request, SEXP window) {
     return with_scope(fit, (SEXP[]){request, window});
 }
 
+// Frees what new_result() used, and gives the scope its next fit.
+static void take_fit(call_scope *scope, size_t index) {
+    kernfold_fit_free(scope->fit);
+    kernfold_view_free(scope->view);
+    kernfold_bytes_free(scope->bytes);
+    scope->view = NULL;
+    scope->bytes = NULL;
+    scope->fit = scope->fits[index];
+    scope->fits[index] = NULL;
+}
+
+static SEXP fit_each(call_scope *scope, const SEXP *arguments) {
+    kernfold_window window = as_window(arguments[2]);
+    kernfold_options options = as_options(scope, arguments[0]);
+    kernfold_sample sample = as_sample(arguments[0]);
+    size_t count = XLENGTH(arguments[1]);
+    scope->fits = R_Calloc(count, kernfold_fit *);
+    scope->fit_count = count;
+    scope_check(scope, kernfold_fit_each(&sample, &options, REAL_RO(arguments[1]), count,
+                                         scope->fits, &scope->error));
+    SEXP results = PROTECT(Rf_allocVector(VECSXP, count));
+    for (size_t i = 0; i < count; i++) {
+        take_fit(scope, i);
+        SET_VECTOR_ELT(results, i, new_result(scope, new_stored(scope), &window, &options.exec));
+    }
+    UNPROTECT(1);
+    return results;
+}
+
+SEXP r_fit_each(SEXP request, SEXP bandwidths, SEXP window) {
+    return with_scope(fit_each, (SEXP[]){request, bandwidths, window});
+}
+
 static SEXP restore(call_scope *scope, const SEXP *arguments) {
-    SEXP stored = arguments[0];
     kernfold_window window = as_window(arguments[1]);
     kernfold_exec exec = scope_exec(scope, R_NilValue);
-    open_stored(scope, stored);
-    SEXP result = new_result(scope, stored, &window, &exec);
-    keep_open(scope, stored);
-    return result;
+    return new_result(scope, arguments[0], &window, &exec);
 }
 
 SEXP r_restore(SEXP stored, SEXP window) {
-    return with_scope(restore, (SEXP[]){stored, window});
+    return with_stored(restore, (SEXP[]){stored, window});
 }

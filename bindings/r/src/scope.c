@@ -82,20 +82,41 @@ static SEXP run_body(void *data) {
     return call->body(call->scope, call->arguments);
 }
 
+static SEXP run_body_on_stored(void *data) {
+    scoped_call *call = data;
+    open_stored(call->scope, call->arguments[0]);
+    SEXP result = run_body(call);
+    keep_open(call->scope, call->arguments[0]);
+    return result;
+}
+
 static void free_handles(void *data) {
     call_scope *scope = data;
     kernfold_fit_free(scope->fit);
     kernfold_view_free(scope->view);
     kernfold_selection_free(scope->selection);
     kernfold_bytes_free(scope->bytes);
+    kernfold_modes_free(scope->modes);
+    kernfold_region_free(scope->region);
+    for (size_t i = 0; i < scope->fit_count; i++) kernfold_fit_free(scope->fits[i]);
+    R_Free(scope->fits);
+}
+
+static SEXP run_scoped(SEXP (*run)(void *), scope_body *body, const SEXP *arguments) {
+    call_scope scope = {.continuation = PROTECT(R_MakeUnwindCont())};
+    scope.started = scope.last_polled = now();
+    scoped_call call = {body, &scope, arguments};
+    SEXP result = R_ExecWithCleanup(run, &call, free_handles, &scope);
+    UNPROTECT(1);
+    return result;
 }
 
 // Runs `body`, and frees the handles that it left in the scope, however it ends.
 SEXP with_scope(scope_body *body, const SEXP *arguments) {
-    call_scope scope = {.continuation = PROTECT(R_MakeUnwindCont())};
-    scope.started = scope.last_polled = now();
-    scoped_call call = {body, &scope, arguments};
-    SEXP result = R_ExecWithCleanup(run_body, &call, free_handles, &scope);
-    UNPROTECT(1);
-    return result;
+    return run_scoped(run_body, body, arguments);
+}
+
+// The same, with `scope->fit` opened from the bytes that are the first argument.
+SEXP with_stored(scope_body *body, const SEXP *arguments) {
+    return run_scoped(run_body_on_stored, body, arguments);
 }

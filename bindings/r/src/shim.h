@@ -7,6 +7,7 @@
 #define KERNFOLD_SHIM_H
 
 #define R_NO_REMAP
+#include <R_ext/RS.h>
 #include <Rinternals.h>
 #include <kernfold.h>
 #include <stdbool.h>
@@ -44,6 +45,11 @@ typedef struct {
     kernfold_view *view;
     kernfold_selection *selection;
     kernfold_bytes *bytes;
+    kernfold_modes *modes;
+    kernfold_region *region;
+    // Fits that wait for their turn as `fit`. The array is the scope's too.
+    kernfold_fit **fits;
+    size_t fit_count;
     kernfold_error error;
 
     double started, last_polled;
@@ -56,6 +62,7 @@ typedef struct {
 typedef SEXP scope_body(call_scope *scope, const SEXP *arguments);
 
 SEXP with_scope(scope_body *body, const SEXP *arguments);
+SEXP with_stored(scope_body *body, const SEXP *arguments);
 kernfold_exec scope_exec(call_scope *scope, SEXP threads);
 void scope_check(call_scope *scope, kernfold_status status);
 
@@ -66,8 +73,10 @@ typedef struct {
     size_t count;
 } column_list;
 
+void check_length(size_t length);
 column_list as_columns(SEXP data, const char *name);
 const kernfold_column *as_optional_column(SEXP values);
+double *as_output(SEXP values);
 
 // request.c: the lists that R/request.R and R/kde.R make.
 
@@ -82,6 +91,10 @@ SEXP new_stored(call_scope *scope);
 void open_stored(call_scope *scope, SEXP stored);
 void keep_open(call_scope *scope, SEXP stored);
 
+// evaluate.c
+
+void restore_missing(double *values, const kernfold_column *points);
+
 // kernels.c
 
 kernfold_kernel as_kernel(SEXP name);
@@ -89,8 +102,16 @@ kernfold_kernel as_kernel(SEXP name);
 // Entry points, registered in init.c.
 
 SEXP r_fit(SEXP request, SEXP window);
+SEXP r_fit_each(SEXP request, SEXP bandwidths, SEXP window);
 SEXP r_restore(SEXP stored, SEXP window);
-SEXP r_predict(SEXP stored, SEXP points, SEXP log, SEXP threads);
+SEXP r_evaluate(SEXP stored, SEXP query, SEXP points, SEXP threads);
+SEXP r_band(SEXP stored, SEXP level, SEXP points, SEXP threads);
+SEXP r_moments(SEXP stored);
+SEXP r_modes(SEXP stored);
+SEXP r_hdr(SEXP stored, SEXP probability);
+SEXP r_draw(SEXP stored, SEXP count);
+SEXP r_fit_dist(SEXP request, SEXP family, SEXP method);
+SEXP r_dist_pdf(SEXP family, SEXP parameters, SEXP points, SEXP log, SEXP threads);
 SEXP r_select(SEXP request);
 SEXP r_cv_score(SEXP request, SEXP bandwidths);
 SEXP r_kernel_table(void);

@@ -1,4 +1,5 @@
-# Times kde() against density() and KernSmooth::bkde() on normal data.
+# Times kde() against density() and KernSmooth::bkde() on normal data, and
+# the other features against their targets.
 # With the package installed: Rscript bindings/r/tools/bench.R
 library(kernfold)
 
@@ -49,5 +50,45 @@ compare_at <- function(size) {
   )
 }
 
+target <- function(job, numerator, denominator, at_least = NA, at_most = NA) {
+  seconds <- best_seconds(c(numerator, denominator))
+  ratio <- seconds[1L] / seconds[2L]
+  data.frame(
+    job, ratio = round(ratio, 1L), at_least, at_most,
+    met = all(ratio >= at_least, ratio <= at_most, na.rm = TRUE)
+  )
+}
+
+targets_at <- function(size) {
+  x <- rnorm(size)
+  at <- rnorm(size)
+  fit <- kde(x)
+  default <- function() kde(x)
+  draws <- abs(c(stats::filter(x, 0.9, "recursive")))
+  chain <- rep(1:4, each = size / 4)
+  rbind(
+    target(
+      "chains and bounds / plain",
+      function() kde(draws, chain = chain, bounds = c(0, Inf)), default,
+      at_most = 3
+    ),
+    target(
+      "approx / predict", function() approx(fit$x, fit$y, at),
+      function() predict(fit, at), at_least = 5
+    ),
+    target(
+      "bw.SJ / sj", function() bw.SJ(x), function() bandwidth(x, "sj"),
+      at_least = 30
+    ),
+    target(
+      "adaptive / plain", function() kde(x, adaptive = TRUE), default,
+      at_most = 4
+    ),
+    target("local / plain", function() kde(x, "local"), default, at_most = 4),
+    target("lcv / plain", function() kde(x, "lcv"), default, at_most = 10)
+  )
+}
+
 set.seed(1L)
 print(do.call(rbind, lapply(c(1e2, 1e4, 1e6), compare_at)), row.names = FALSE)
+print(targets_at(1e6), row.names = FALSE)

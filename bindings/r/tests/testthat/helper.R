@@ -25,3 +25,9 @@ expect_refusal <- function(call, kind, message = NULL) {
 trapezoid_area <- function(fit) {
   sum(diff(fit$x) * (head(fit$y, -1L) + tail(fit$y, -1L)) / 2)
 }
+
+# A stationary AR(1) chain whose draws are standard normal.
+ar_chain <- function(n, correlation) {
+  shocks <- rnorm(n, sd = sqrt(1 - correlation^2))
+  as.double(stats::filter(shocks, correlation, "recursive", init = rnorm(1L)))
+}

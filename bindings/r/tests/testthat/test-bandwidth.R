@@ -12,6 +12,35 @@ test_that("each method finds its reference value on Old Faithful", {
   expect_identical(bandwidth(eruptions), kde(eruptions)$bw)
 })
 
+test_that("the plug-in rules and biased cross-validation are R's", {
+  set.seed(1L)
+  for (x in list(eruptions, c(rnorm(300), rnorm(200, 3, 0.5)))) {
+    ste <- bw.SJ(x, nb = 1e5L, tol = 1e-8)
+    dpi <- bw.SJ(x, nb = 1e5L, method = "dpi")
+    expected <- c(
+      sj = ste, SJ = ste, "SJ-ste" = ste, "SJ-dpi" = dpi,
+      bcv = bw.bcv(x, nb = 1e5L, tol = 1e-8)
+    )
+    for (method in names(expected)) {
+      expect_equal(kde(x, method)$bw, expected[[method]], tolerance = 1e-3)
+    }
+  }
+})
+
+test_that("likelihood cross-validation maximises the direct sum", {
+  likelihood <- function(h) {
+    kernels <- outer(eruptions, eruptions, dnorm, h)
+    mean(log((rowSums(kernels) - diag(kernels)) / (length(eruptions) - 1)))
+  }
+  best <- optimize(likelihood, c(0.05, 0.5), maximum = TRUE, tol = 1e-7)
+  report <- bandwidth_report(eruptions, "lcv")
+  expect_equal(report$bw, best$maximum, tolerance = 1e-3)
+  expect_equal(min(report$curve$score), -best$objective, tolerance = 1e-3)
+  expect_equal(
+    cv_score(eruptions, 0.3, "lcv"), -likelihood(0.3), tolerance = 1e-3
+  )
+})
+
 test_that("options reach the selector", {
   h <- bandwidth(eruptions, "lscv")
   expect_equal(bandwidth(eruptions, "lscv", adjust = 2), 2 * h)

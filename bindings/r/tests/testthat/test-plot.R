@@ -9,7 +9,7 @@ ranges_after <- function(plotting) {
 
 test_that("a fit is plotted over its nodes, and takes plot()'s arguments", {
   fit <- kde(eruptions)
-  expect_equal(ranges_after(plot(fit)), c(range(fit$x), range(fit$y)))
+  expect_equal(ranges_after(plot(fit)), c(range(fit$x), 0, max(fit$y)))
   zoomed <- ranges_after({
     plot(fit, "Title", "Minutes", xlim = c(2, 3), zero.line = FALSE)
     lines(fit)
@@ -23,4 +23,41 @@ test_that("a report's plot shows every minimum", {
   expect_true(all(findInterval(report$minima$bw, 10^ranges[1:2]) == 1L))
   expect_equal(ranges[3L], min(report$minima$score))
   expect_refusal(plot(bandwidth_report(eruptions, "scott")), "bad_argument")
+})
+
+test_that("a plot makes room for its band, and starts at zero", {
+  fit <- kde(ppoints(100), 0.1, bounds = 0:1)
+  ranges <- ranges_after(plot(fit, prob = c(0.5, 1), level = 0.9))
+  expect_equal(ranges, c(0, 1, 0, max(bands(fit, 0.9)$upper)))
+  expect_silent(ranges_after(plot(fit, prob = 0.5, level = 0.9, log = "y")))
+})
+
+test_that("a region is shaded between its ends", {
+  fit <- kde(eruptions, 0.3)
+  pdf(NULL)
+  on.exit(dev.off())
+  dev.control("enable")
+  plot(fit, prob = 0.8)
+  calls <- lapply(recordPlot()[[1L]], `[[`, 2L)
+  polygons <- Filter(function(call) call[[1L]]$name == "C_polygon", calls)
+  ends <- vapply(polygons, function(call) range(call[[2L]]), numeric(2L))
+  expect_identical(ends, with(hdr(fit, 0.8), unname(rbind(lower, upper))))
+})
+
+test_that("several fits share axes that hold them all", {
+  fits <- kde_each(eruptions, c(0.05, 0.5))
+  expect_equal(
+    ranges_after(plot(fits)), c(range(fits[[2L]]$x), 0, max(fits[[1L]]$y))
+  )
+})
+
+test_that("a family is drawn over the kernel estimate within its support", {
+  x <- qexp(ppoints(200))
+  fit <- fit_dist(x, "exponential")
+  expect_equal(ranges_after(plot(fit))[c(1L, 3L)], c(0, 0))
+  wide <- kde(x, 2)
+  expect_equal(ranges_after(plot(fit, wide))[1:2], range(wide$x))
+  counts <- fit_dist(discoveries, "poisson")
+  expect_gte(ranges_after(plot(counts))[4L], dpois(3, 3.1) - 1e-9)
+  expect_refusal(plot(fit, x), "bad_argument", "'y'")
 })

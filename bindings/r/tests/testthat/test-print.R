@@ -14,3 +14,15 @@ test_that("a report prints its minima", {
   expect_output(print(bandwidth_report(eruptions, "lscv")), "Minima: .*0.1026")
   expect_output(print(bandwidth_report(eruptions, "scott")), "\\(scott\\)$")
 })
+
+test_that("a summary holds the mode, the median and the region", {
+  x <- 1e6 + qexp(ppoints(1000))
+  fit <- kde(x, bounds = c(1e6, Inf))
+  summary <- summary(fit, prob = 0.9)
+  expect_identical(summary$hdr, hdr(fit, 0.9))
+  expect_output(
+    print(summary),
+    "to Inf \\(linear\\).*Median: +1000000.\\d.*90% region: .* to 1000002.3"
+  )
+  expect_identical(summary$mode, 1e6)
+})

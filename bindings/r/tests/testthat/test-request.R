@@ -76,7 +76,7 @@ test_that("bad weights are refused", {
 test_that("an option of the wrong type or length is refused by name", {
   options <- c(
     "bw", "adjust", "kernel", "n", "from", "to", "cut", "tol", "na.rm",
-    "threads"
+    "threads", "boundary", "periodic", "adaptive"
   )
   values <- list(NA, NA_real_, NA_character_, 1:2, numeric(), list(1), gl(1, 1))
   for (name in options) {

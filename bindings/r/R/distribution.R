@@ -1,0 +1,62 @@
+cdf <- function(fit, q, threads = NULL) {
+  check_fit(fit, "fit")
+  evaluate(fit, "cdf", q, "q", threads)
+}
+
+quantile.kernfold <- function(x, probs = seq(0, 1, 0.25), names = TRUE, ...,
+                              threads = NULL) {
+  if (...length() > 0L) refuse_unused(...names(), ...length())
+  values <- evaluate(x, "quantile", probs, "probs", threads)
+  names(values) <- if (names) ifelse(is.na(probs), "", format_percent(probs))
+  values
+}
+
+median.kernfold <- function(x, na.rm = FALSE, ...) {
+  quantile(x, 0.5, names = FALSE, ...)
+}
+
+mean.kernfold <- function(x, ...) {
+  if (...length() > 0L) refuse_unused(...names(), ...length())
+  .Call(c_moments, stored_form(x))[[1L]]
+}
+
+variance <- function(fit) {
+  .Call(c_moments, stored_form(fit))[[2L]]
+}
+
+# The posterior package has generics of these names, which may mask ours.
+posterior_cdf <- function(x, q, ...) cdf(x, q, ...)
+posterior_variance <- function(x, ...) variance(x, ...)
+
+modes <- function(fit) {
+  .Call(c_modes, stored_form(fit))
+}
+
+hdr <- function(fit, prob = 0.95) {
+  stored <- stored_form(fit)
+  if (length(prob) == 0L) refuse("'prob' must hold a probability")
+  region <- function(prob) .Call(c_hdr, stored, prob)
+  do.call(rbind, lapply(unname(as_numbers(prob, "prob")), region))
+}
+
+bands <- function(fit, level = 0.95, newdata = fit$x, threads = NULL) {
+  stored <- stored_form(fit)
+  points <- as_points(newdata, fit$columns, "newdata")
+  limits <- .Call(c_band, stored, level, points, threads)
+  data.frame(
+    x = as.double(unlist(points, use.names = FALSE)),
+    y = unname(predict(fit, newdata, threads = threads)), limits
+  )
+}
+
+simulate.kernfold <- function(object, nsim = 1, seed = NULL, ...) {
+  if (...length() > 0L) refuse_unused(...names(), ...length())
+  if (!is.null(seed)) {
+    # As in other methods, a given seed leaves the session's stream as it was.
+    runif(!exists(".Random.seed", globalenv()))
+    stream <- globalenv()$.Random.seed
+    on.exit(assign(".Random.seed", stream, globalenv()))
+    set.seed(seed)
+  }
+  .Call(c_draw, stored_form(object), nsim)
+}

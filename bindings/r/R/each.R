@@ -1,0 +1,46 @@
+kde_each <- function(x, bw, ..., n = NULL, from = NULL, to = NULL, cut = 4) {
+  bandwidths <- as.double(as_numbers(bw, "bw"))
+  if (length(bandwidths) == 0L) refuse("'bw' must hold a bandwidth")
+  request <- new_request(..., x = x, bw = NULL)
+  window <- list(n = n, from = from, to = to, cut = cut)
+  fits <- .Call(c_fit_each, request, bandwidths, window)
+  call <- match.call()
+  fits <- lapply(fits, new_fit, call, request$columns)
+  structure(fits, names = names(bw), class = "kernfold_each")
+}
+
+print.kernfold_each <- function(x, digits = 4L, ...) {
+  print_fields("Kernel density estimates", c(
+    data_fields(x[[1L]]),
+    estimator_fields(x[[1L]], digits),
+    Bandwidths = toString(each_label(x, digits))
+  ))
+  print_notes(unique(do.call(rbind, lapply(x, `[[`, "notes"))))
+  invisible(x)
+}
+
+plot.kernfold_each <- function(x, main = x[[1L]]$data.name, xlab = NULL,
+                               xlim = NULL, ylim = NULL, col = NULL, lty = 1L,
+                               lwd = 1.5, legend = NULL, ...) {
+  count <- length(x)
+  if (is.null(xlab)) xlab <- paste("N =", format_count(x[[1L]]$n))
+  if (is.null(xlim)) xlim <- range(lapply(x, `[[`, "x"))
+  if (is.null(ylim)) ylim <- range(0, lapply(x, `[[`, "y"))
+  if (is.null(col)) col <- hcl.colors(count, "Dark 3")
+  plot(
+    x[[1L]], main = main, xlab = xlab, xlim = xlim, ylim = ylim, type = "n", ...
+  )
+  styles <- lapply(list(col = col, lty = lty, lwd = lwd), rep_len, count)
+  .mapply(lines, c(list(unclass(x)), styles), NULL)
+  add_legend(
+    legend, x[[1L]], each_label(x, 3L), col = col, lty = lty, lwd = lwd,
+    title = "Bandwidth"
+  )
+  invisible(x)
+}
+
+each_label <- function(fits, digits) {
+  values <- format_each(vapply(fits, `[[`, 0, "bw"), digits)
+  if (is.null(names(fits))) return(values)
+  ifelse(nzchar(names(fits)), sprintf("%s (%s)", values, names(fits)), values)
+}

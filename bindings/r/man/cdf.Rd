@@ -1,0 +1,54 @@
+\name{cdf}
+\alias{cdf}
+\alias{quantile.kernfold}
+\alias{median.kernfold}
+\alias{mean.kernfold}
+\alias{variance}
+\alias{simulate.kernfold}
+\title{A density estimate as a distribution}
+\description{
+  The distribution function, quantiles, moments and random draws of an estimate.
+  None depends on the fit's nodes.
+}
+\usage{
+cdf(fit, q, threads = NULL)
+
+\method{quantile}{kernfold}(x, probs = seq(0, 1, 0.25), names = TRUE, ..., threads = NULL)
+
+\method{median}{kernfold}(x, na.rm = FALSE, ...)
+
+\method{mean}{kernfold}(x, ...)
+
+variance(fit)
+
+\method{simulate}{kernfold}(object, nsim = 1, seed = NULL, ...)
+}
+\arguments{
+  \item{fit, x, object}{a fit from \code{\link{kde}}.}
+  \item{q}{points, as \code{newdata} of \code{\link{predict.kernfold}}.}
+  \item{probs}{probabilities. 0 and 1 give the ends of the support.}
+  \item{names}{whether to name the quantiles by their percentages.}
+  \item{nsim}{the number of draws.}
+  \item{seed}{by default the draws follow \code{\link{set.seed}}. A given seed
+    serves this call alone, and leaves the session's random numbers as they were.}
+  \item{threads}{as for \code{\link{kde}}.}
+  \item{na.rm, \dots}{not used.}
+}
+\details{
+  These describe the estimate, not the sample: its variance exceeds the sample's by
+  about the square of the bandwidth. A periodic estimate is taken as a distribution
+  on the line between its bounds.
+
+  The \pkg{posterior} package has its own \code{cdf} and \code{variance}, which also
+  take a fit.
+}
+\value{A numeric vector, with \code{NA} for a missing point or probability.}
+\seealso{\code{\link{hdr}}, \code{\link{bands}}.}
+\examples{
+fit <- kde(faithful$eruptions)
+cdf(fit, 3)
+quantile(fit, c(0.025, 0.5, 0.975))
+c(mean(fit), variance(fit))
+simulate(fit, 5, seed = 1)
+}
+\keyword{distribution}

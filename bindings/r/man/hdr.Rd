@@ -1,0 +1,37 @@
+\name{hdr}
+\alias{hdr}
+\alias{modes}
+\title{Modes and highest-density regions}
+\description{
+  \code{modes} finds the local maxima of an estimate. \code{hdr} finds the shortest
+  set that holds a given probability, which may be in several pieces. Neither depends
+  on the fit's nodes.
+}
+\usage{
+hdr(fit, prob = 0.95)
+
+modes(fit)
+}
+\arguments{
+  \item{fit}{a fit from \code{\link{kde}}.}
+  \item{prob}{one or more probabilities.}
+}
+\details{
+  A bound is a mode if the density falls away from it. A piece that crosses the ends
+  of a periodic support is returned as two.
+}
+\value{
+  \code{hdr} returns a data frame with a row for each piece of each region:
+  \item{prob}{the probability that the whole region holds.}
+  \item{level}{the least density inside it.}
+  \item{lower, upper}{the ends of the piece.}
+  \code{modes} returns a data frame of positions \code{x} and densities \code{y},
+  highest first.
+}
+\examples{
+fit <- kde(faithful$eruptions)
+hdr(fit, c(0.5, 0.9))
+plot(fit, prob = c(0.5, 0.9))
+points(modes(fit), pch = 19)
+}
+\keyword{distribution}

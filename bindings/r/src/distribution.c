@@ -1,0 +1,91 @@
+// A fit as a whole distribution.
+
+#include "shim.h"
+
+#include <R_ext/Random.h>
+#include <math.h>
+
+static SEXP moments(call_scope *scope, const SEXP *arguments) {
+    (void)arguments;
+    double values[2];
+    scope_check(scope, kernfold_fit_mean(scope->fit, &values[0], 1, &scope->error));
+    scope_check(scope, kernfold_fit_variance(scope->fit, &values[1], 1, &scope->error));
+    return new_doubles(values, 2);
+}
+
+SEXP r_moments(SEXP stored) {
+    return with_stored(moments, &stored);
+}
+
+static SEXP modes(call_scope *scope, const SEXP *arguments) {
+    (void)arguments;
+    kernfold_error *error = &scope->error;
+    const double *positions, *densities;
+    size_t count;
+    scope_check(scope, kernfold_fit_modes(scope->fit, &scope->modes, error));
+    scope_check(scope, kernfold_modes_positions(scope->modes, 0, &positions, &count, error));
+    scope_check(scope, kernfold_modes_densities(scope->modes, &densities, &count, error));
+
+    SEXP frame = PROTECT(new_frame((const char *[]){"x", "y", ""}, count));
+    set_field(frame, "x", new_doubles(positions, count));
+    set_field(frame, "y", new_doubles(densities, count));
+    UNPROTECT(1);
+    return frame;
+}
+
+SEXP r_modes(SEXP stored) {
+    return with_stored(modes, &stored);
+}
+
+static SEXP hdr(call_scope *scope, const SEXP *arguments) {
+    kernfold_error *error = &scope->error;
+    double probability = as_number(arguments[1], "prob", NAN), level;
+    const kernfold_interval *pieces;
+    size_t count;
+    scope_check(scope, kernfold_fit_hdr(scope->fit, probability, &scope->region, error));
+    scope_check(scope, kernfold_region_level(scope->region, &level, error));
+    scope_check(scope, kernfold_region_intervals(scope->region, &pieces, &count, error));
+
+    SEXP frame = PROTECT(new_frame((const char *[]){"prob", "level", "lower", "upper", ""}, count));
+    double *probabilities = REAL(add_column(frame, "prob", REALSXP, count));
+    double *levels = REAL(add_column(frame, "level", REALSXP, count));
+    double *lowers = REAL(add_column(frame, "lower", REALSXP, count));
+    double *uppers = REAL(add_column(frame, "upper", REALSXP, count));
+    for (size_t i = 0; i < count; i++) {
+        probabilities[i] = probability;
+        levels[i] = level;
+        lowers[i] = pieces[i].lower;
+        uppers[i] = pieces[i].upper;
+    }
+    UNPROTECT(1);
+    return frame;
+}
+
+SEXP r_hdr(SEXP stored, SEXP probability) {
+    return with_stored(hdr, (SEXP[]){stored, probability});
+}
+
+// 64 bits from R's own generator, so that draws follow set.seed().
+static uint64_t next_seed(void) {
+    GetRNGstate();
+    uint64_t high = R_unif_index(0x1p32);
+    uint64_t low = R_unif_index(0x1p32);
+    PutRNGstate();
+    return high << 32 | low;
+}
+
+static SEXP draw(call_scope *scope, const SEXP *arguments) {
+    bool none = as_number(arguments[1], "nsim", 1) == 0;
+    size_t count = none ? 0 : as_count(arguments[1], "nsim", 1);
+    check_length(count);
+    kernfold_exec exec = scope_exec(scope, R_NilValue);
+    SEXP values = PROTECT(Rf_allocVector(REALSXP, count));
+    scope_check(scope, kernfold_fit_draw(scope->fit, next_seed(), count, as_output(values), count,
+                                         &exec, &scope->error));
+    UNPROTECT(1);
+    return values;
+}
+
+SEXP r_draw(SEXP stored, SEXP count) {
+    return with_stored(draw, (SEXP[]){stored, count});
+}
