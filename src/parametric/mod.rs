@@ -4,7 +4,6 @@ mod beta;
 mod distribution;
 mod estimators;
 mod family;
-mod lanes;
 mod pass;
 mod solution;
 mod special;

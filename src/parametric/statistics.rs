@@ -7,8 +7,8 @@ use std::sync::LazyLock;
 
 use super::distribution::{poisson_divergence, poisson_log_mass};
 use super::family::Family;
-use super::lanes::{reach, weighted_sum};
 use super::special::LogRatio;
+use crate::sample::lanes::{reach, weighted_sum};
 
 /// A mean to twice the usual digits: that of 1e9 + noise would otherwise keep only seven of the
 /// noise's.

@@ -2,6 +2,7 @@
 
 mod chains;
 mod column;
+pub(crate) mod lanes;
 
 use std::ops::Range;
 

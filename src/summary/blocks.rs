@@ -2,15 +2,15 @@
 
 use std::ops::Range;
 
-use super::spread::in_lanes;
 use super::{Reduced, Resolution, Spread, Summary, exact};
 use crate::error::{Note, NoteKind, Result};
 use crate::exec::{Exec, vectorised};
 use crate::grid::Atom;
+use crate::sample::lanes::weighted_sum;
 use crate::sample::{Chains, Rows, pieces};
 
 /// The autocorrelation is taken between the means of at most about this many batches of draws.
-const BATCHES: usize = 4096;
+const BATCHES: usize = 2048;
 
 /// With fewer effective draws than this, blocks are too short to be independent.
 const POOR_MIXING: f64 = 100.0;
@@ -105,33 +105,24 @@ fn effective_size(summary: &Summary, rows: &Rows, chains: &[Range<usize>]) -> f6
     let mean = moment(&|z| z);
     let variance = moment(&|z| (z - mean).powi(2));
 
-    let mut total = 0.0;
-    let mut batch_sum = |batch: Range<usize>| {
-        let (mut sums, mut weights) = ([0.0; 4], [0.0; 4]);
+    let deviation = |x: f64| if x.abs() < f64::INFINITY { clipped(x) - mean } else { 0.0 };
+    let batch_sum = |batch: Range<usize>| {
+        let mut sum = 0.0;
         vectorised(
             #[inline(always)]
             || {
                 rows.for_each_block(
                     batch,
                     #[inline(always)]
-                    |block| {
-                        in_lanes(block.values, block.weights, |lane, x, weight| {
-                            let is_kept = x.abs() < f64::INFINITY;
-                            sums[lane] += if is_kept { weight * (clipped(x) - mean) } else { 0.0 };
-                            weights[lane] += if is_kept { weight } else { 0.0 };
-                        });
-                    },
+                    |block| sum += weighted_sum(block.values, block.weights, deviation),
                 );
             },
         );
-        total += weights.iter().sum::<f64>();
-        sums.iter().sum::<f64>()
+        sum / summary.total_weight
     };
     let size = rows.len().div_ceil(BATCHES);
-    let series: Vec<Vec<f64>> = chains
-        .iter()
-        .map(|chain| pieces(chain.clone(), size).map(&mut batch_sum).collect())
-        .collect();
+    let series: Vec<Vec<f64>> =
+        chains.iter().map(|chain| pieces(chain.clone(), size).map(batch_sum).collect()).collect();
 
     let covariance = |lag: usize| -> f64 {
         let pairs = series.iter().flat_map(|sums| sums.iter().zip(sums.iter().skip(lag)));
@@ -141,9 +132,5 @@ fn effective_size(summary: &Summary, rows: &Rows, chains: &[Range<usize>]) -> f6
     let sum_variance = 2.0 * paired.take_while(|&sum| sum > 0.0).sum::<f64>() - covariance(0);
     // Alternating draws can beat independent ones for the mean, but not for a density.
     let most = summary.effective_size();
-    if sum_variance > 0.0 {
-        (variance * total * total / sum_variance).clamp(1.0, most.max(1.0))
-    } else {
-        most
-    }
+    if sum_variance > 0.0 { (variance / sum_variance).clamp(1.0, most.max(1.0)) } else { most }
 }

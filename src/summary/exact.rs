@@ -27,19 +27,44 @@ fn flip(bits: i64) -> i64 {
     bits ^ ((bits >> 63) as u64 >> 1) as i64
 }
 
+/// Sorts by key. Long slices are split first, so that the parts can go to threads and be cancelled.
+fn sort_by_rank<T: Send>(
+    items: &mut [T],
+    rank: impl Fn(&T) -> i64 + Copy + Sync,
+    mut exec: Exec,
+) -> Result<()> {
+    const LONGEST_PART: usize = 1 << 19;
+    const NANOSECONDS: f64 = 15.0;
+    if items.len() <= LONGEST_PART {
+        items.sort_unstable_by_key(rank);
+        return Ok(());
+    }
+    let (work, mut long, mut parts) = (NANOSECONDS * items.len() as f64, vec![items], Vec::new());
+    while let Some(part) = long.pop() {
+        if part.len() <= LONGEST_PART {
+            parts.push(part);
+        } else {
+            exec.step(0.0).report(1.0)?;
+            let (low, _, high) = part.select_nth_unstable_by_key(part.len() / 2, rank);
+            long.extend([low, high]);
+        }
+    }
+    exec.share(parts.into_iter(), work, || (), |(), part| part.sort_unstable_by_key(rank)).map(drop)
+}
+
 /// Sorts as integers, which compare in one instruction, and in place.
-pub(super) fn sort(values: &mut Vec<f64>) {
-    let to_rank = |value: f64| flip(value.to_bits() as i64);
-    let mut ranks: Vec<i64> = std::mem::take(values).into_iter().map(to_rank).collect();
-    ranks.sort_unstable();
-    *values = ranks.into_iter().map(|rank| f64::from_bits(flip(rank) as u64)).collect();
+pub(super) fn sorted(values: Vec<f64>, exec: &Exec) -> Result<Vec<f64>> {
+    let mut ranks: Vec<i64> =
+        values.into_iter().map(|value| flip(value.to_bits() as i64)).collect();
+    sort_by_rank(&mut ranks, |&rank| rank, *exec)?;
+    Ok(ranks.into_iter().map(|rank| f64::from_bits(flip(rank) as u64)).collect())
 }
 
 /// One atom for each distinct value, in order, with weights as given. Adding 0 turns −0 into 0.
-pub(super) fn atoms(Strays { mut values, weights, .. }: Strays) -> Result<Vec<Atom>> {
+pub(super) fn atoms(Strays { values, weights, .. }: Strays, exec: &Exec) -> Result<Vec<Atom>> {
     let mut atoms = Vec::new();
     if weights.is_empty() {
-        sort(&mut values);
+        let values = sorted(values, exec)?;
         let heaps = || values.chunk_by(|a, b| a == b);
         atoms.try_reserve(heaps().count())?;
         atoms.extend(heaps().map(|heap| {
@@ -54,7 +79,7 @@ pub(super) fn atoms(Strays { mut values, weights, .. }: Strays) -> Result<Vec<At
             self_pairs: mass * mass,
         };
         atoms.extend(values.into_iter().zip(weights).map(atom));
-        atoms.sort_unstable_by_key(|atom| flip(atom.position.to_bits() as i64));
+        sort_by_rank(&mut atoms, |atom| flip(atom.position.to_bits() as i64), *exec)?;
         merge_closer_than(&mut atoms, 0.0);
     }
     Ok(atoms)

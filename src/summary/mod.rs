@@ -33,6 +33,8 @@ pub(crate) struct Summary {
     pub cell_width: f64,
     /// The number of observations.
     pub size: f64,
+    /// The sum of the rows' weights, before they were normalised.
+    pub total_weight: f64,
     /// Σw² for normalised weights: 1/n when they are equal.
     pub self_pairs: f64,
     /// The number of rows left out for not being finite.
@@ -53,12 +55,22 @@ impl Summary {
         {
             rows.check_support()?;
         }
-        let size = match rows.weights {
-            Some(weights) if weights.are_counts => atoms.iter().map(|atom| atom.mass).sum(),
-            _ => count as f64,
-        };
-        Ok(Self { atoms, cell_width, size, self_pairs: 0.0, dropped, support, blocks: None }
-            .normalised())
+        let (size, total_weight, self_pairs) = (count as f64, 1.0, 0.0);
+        let summary = Self {
+            atoms,
+            cell_width,
+            size,
+            total_weight,
+            self_pairs,
+            dropped,
+            support,
+            blocks: None,
+        }
+        .normalised();
+        Ok(match rows.weights {
+            Some(weights) if weights.are_counts => Self { size: summary.total_weight, ..summary },
+            _ => summary,
+        })
     }
 
     /// Scales the masses to sum to 1.
@@ -67,7 +79,11 @@ impl Summary {
         let (mass, self_pairs) = self.atoms.iter().fold((0.0, 0.0), add);
         let scale = 1.0 / mass;
         self.atoms.iter_mut().for_each(|atom| atom.scale(scale));
-        Self { self_pairs: self_pairs * scale * scale, ..self }
+        Self {
+            total_weight: self.total_weight * mass,
+            self_pairs: self_pairs * scale * scale,
+            ..self
+        }
     }
 
     /// The number of independent, equally weighted observations that the sample is worth.

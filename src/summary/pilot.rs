@@ -4,6 +4,7 @@
 //! and cells that prove too wide are made again.
 
 use crate::binning::linear::MAX_CELLS;
+use crate::exec::Exec;
 use crate::grid::{GOLDEN, Lattice, power_of_two_below};
 use crate::sample::{MAX_MAGNITUDE, Rows};
 use crate::support::Support;
@@ -26,7 +27,7 @@ impl Pilot {
         let present = (0..ROWS).map(row).filter(|&row| rows.weight(row) > 0.0);
         let mut values: Vec<f64> = present.map(|row| rows.values.get(row)).collect();
         values.retain(|value| value.abs() <= MAX_MAGNITUDE);
-        super::exact::sort(&mut values);
+        let values = super::exact::sorted(values, &Exec::default()).ok()?;
         (values.len() >= ROWS / 8).then_some(Self {
             values,
             rows: rows.len(),

@@ -38,7 +38,7 @@ impl Reduced {
                 pilot.lattice(share * pilot.scale() * (rows.len() as f64).powf(-0.2))
             }
         });
-        let pass = exec.step(0.8);
+        let pass = exec.step(if lattice.is_some() { 0.8 } else { 0.2 });
         let Binned { mut atoms, mut strays, count } = match lattice {
             Some(lattice) => linear::bin(rows, lattice, &pass)?,
             None => Binned { strays: exact::collect(rows, &pass)?, ..Binned::default() },
@@ -60,7 +60,7 @@ impl Reduced {
             atoms.extend(binned.atoms);
             strays = binned.strays;
         }
-        let singles = exact::atoms(strays)?;
+        let singles = exact::atoms(strays, &exec)?;
         if atoms.is_empty() {
             atoms = singles;
         } else if !singles.is_empty() || !atoms.is_sorted_by(|a, b| a.position <= b.position) {

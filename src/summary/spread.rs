@@ -5,6 +5,7 @@ use crate::binning::linear::Strays;
 use crate::error::Result;
 use crate::exec::{Exec, vectorised};
 use crate::grid::{Atom, power_of_two_below};
+use crate::sample::lanes::weighted_sum;
 use crate::sample::{Block, Rows};
 
 /// The interquartile range of the standard normal distribution, as Silverman rounds it.
@@ -12,11 +13,8 @@ const NORMAL_IQR: f64 = 1.34;
 
 const QUARTILES: [f64; 2] = [0.25, 0.75];
 
-/// Independent partial sums, which the compiler keeps in vector registers.
-const LANES: usize = 4;
-
 /// Rows that share one test for values near a quartile.
-const GROUP: usize = 32;
+const GROUP: usize = 16;
 
 /// How wide a sample is.
 #[derive(Clone, Copy, Debug)]
@@ -34,8 +32,12 @@ impl Spread {
     pub fn of(summary: &Summary) -> Self {
         let [lower, upper] = QUARTILES.map(|p| quantile(&summary.atoms, 0.0, summary, p));
         let mut moments = Moments::about(lower, summary);
-        summary.atoms.iter().for_each(|atom| moments.add(0, atom.position, atom.mass));
-        let standard_deviation = moments.standard_deviation(summary);
+        for atom in &summary.atoms {
+            let deviation = moments.deviation(atom.position);
+            moments.first += atom.mass * deviation;
+            moments.second += atom.mass * deviation * deviation;
+        }
+        let standard_deviation = moments.standard_deviation(1.0, summary);
         Self {
             standard_deviation,
             interquartile_range: upper - lower,
@@ -67,9 +69,9 @@ impl Spread {
                 },
             );
         }
-        let total = moments.mass.iter().sum();
+        let total = summary.total_weight;
         let [lower, upper] = brackets.map(|bracket| bracket.quantile(total, summary));
-        let standard_deviation = moments.standard_deviation(summary);
+        let standard_deviation = moments.standard_deviation(total, summary);
         let (lower, upper) = (lower?, upper?);
         Ok(Self {
             standard_deviation,
@@ -119,58 +121,37 @@ fn quantile(atoms: &[Atom], below: f64, summary: &Summary, probability: f64) -> 
 
 /// Weighted sums of powers, taken about a central value and on the scale of the range, so that
 /// they neither cancel nor overflow.
+#[derive(Clone, Copy)]
 struct Moments {
     centre: f64,
     scale: f64,
-    mass: [f64; LANES],
-    first: [f64; LANES],
-    second: [f64; LANES],
+    first: f64,
+    second: f64,
 }
 
 impl Moments {
     fn about(centre: f64, summary: &Summary) -> Self {
         let scale = 1.0 / power_of_two_below(summary.range().max(f64::MIN_POSITIVE));
-        Self { centre, scale, mass: [0.0; LANES], first: [0.0; LANES], second: [0.0; LANES] }
+        Self { centre, scale, first: 0.0, second: 0.0 }
     }
 
     #[inline(always)]
-    fn add(&mut self, lane: usize, value: f64, weight: f64) {
+    fn deviation(self, value: f64) -> f64 {
         let deviation = (value - self.centre) * self.scale;
         // Rows that were dropped, or have no weight, may hold anything.
-        let (deviation, weight) =
-            if deviation.abs() < 1e9 { (deviation, weight) } else { (0.0, 0.0) };
-        self.mass[lane] += weight;
-        self.first[lane] += weight * deviation;
-        self.second[lane] += weight * deviation * deviation;
+        if deviation.abs() < 1e9 { deviation } else { 0.0 }
     }
 
     #[inline(always)]
-    fn add_block(&mut self, block: &Block) {
-        let mut sums = Self { ..*self };
-        in_lanes(block.values, block.weights, |lane, value, weight| sums.add(lane, value, weight));
-        *self = sums;
+    fn add_block(&mut self, &Block { values, weights, .. }: &Block) {
+        let about = *self;
+        self.first += weighted_sum(values, weights, |x| about.deviation(x));
+        self.second += weighted_sum(values, weights, |x| about.deviation(x).powi(2));
     }
 
-    fn standard_deviation(&self, summary: &Summary) -> f64 {
-        let [mass, first, second] =
-            [self.mass, self.first, self.second].map(|s| s.iter().sum::<f64>());
-        let variance = (second / mass - (first / mass).powi(2)).max(0.0);
+    fn standard_deviation(&self, total: f64, summary: &Summary) -> f64 {
+        let variance = (self.second / total - (self.first / total).powi(2)).max(0.0);
         (variance / (1.0 - summary.self_pairs)).sqrt() / self.scale
-    }
-}
-
-/// Visits each value and weight with one of four lanes, in a loop that vectorises.
-#[inline(always)]
-pub(super) fn in_lanes(values: &[f64], weights: &[f64], mut visit: impl FnMut(usize, f64, f64)) {
-    let ((values, last_values), (weights, last_weights)) =
-        (values.as_chunks::<LANES>(), weights.as_chunks::<LANES>());
-    for (values, weights) in values.iter().zip(weights) {
-        for lane in 0..LANES {
-            visit(lane, values[lane], weights[lane]);
-        }
-    }
-    for (&value, &weight) in last_values.iter().zip(last_weights) {
-        visit(0, value, weight);
     }
 }
 
@@ -179,11 +160,11 @@ struct Bracket {
     probability: f64,
     low: f64,
     high: f64,
-    below: [f64; LANES],
+    below: f64,
     inside: Strays,
-    /// The first value found inside. Its copies are summed, not kept: rounded data have many.
-    pivot: f64,
-    at_pivot: [f64; LANES],
+    /// A value inside that was seen to repeat, and the weight of its later copies. They are summed
+    /// and not kept, since rounded data have many.
+    heap: Option<(f64, f64)>,
 }
 
 impl Bracket {
@@ -193,36 +174,43 @@ impl Bracket {
         let (low, high) = parts.fold((f64::MAX, f64::MIN), widen);
         let margin = 1.01 * summary.cell_width;
         let (low, high, inside) = (low - margin, high + margin, Strays::default());
-        let zeros = [0.0; LANES];
-        Self { probability, low, high, below: zeros, inside, pivot: f64::NAN, at_pivot: zeros }
+        Self { probability, low, high, below: 0.0, inside, heap: None }
     }
 
     #[inline(always)]
-    fn add_block(&mut self, block: &Block) {
-        let Self { low, high, mut below, mut at_pivot, .. } = *self;
-        for (values, weights) in block.values.chunks(GROUP).zip(block.weights.chunks(GROUP)) {
-            let pivot = self.pivot;
-            let is_new = |value: f64| (value >= low) & (value <= high) & (value != pivot);
-            let mut new = [0_u64; LANES];
-            in_lanes(values, weights, |lane, value, weight| {
-                below[lane] += if (value < low) & (value >= f64::MIN) { weight } else { 0.0 };
-                at_pivot[lane] += if value == pivot { weight } else { 0.0 };
-                new[lane] |= u64::from(is_new(value));
-            });
-            if new.iter().fold(0, |any, lane| any | lane) != 0 {
-                for (&value, &weight) in values.iter().zip(weights).filter(|(v, _)| is_new(**v)) {
-                    self.inside.keep(0, value, Some(weight));
-                }
-                self.pivot = self.inside.values.first().copied().unwrap_or(f64::NAN);
+    fn add_block(&mut self, &Block { values, weights, .. }: &Block) {
+        let (low, high, heaped) = (self.low, self.high, self.heap.map_or(f64::NAN, |heap| heap.0));
+        let one_if = |holds: bool| if holds { 1.0 } else { 0.0 };
+        self.below += weighted_sum(values, weights, |x| one_if((x < low) & (x >= f64::MIN)));
+        if let Some((_, weight)) = &mut self.heap {
+            *weight += weighted_sum(values, weights, |x| one_if(x == heaped));
+        }
+        let is_new = |x: f64| (x >= low) & (x <= high) & (x != heaped);
+        let mut keep = |start: usize, values: &[f64]| {
+            for (&value, &weight) in
+                values.iter().zip(&weights[start..]).filter(|(x, _)| is_new(**x))
+            {
+                self.inside.keep(0, value, Some(weight));
+            }
+        };
+        let (groups, rest) = values.as_chunks::<GROUP>();
+        for (index, group) in groups.iter().enumerate() {
+            if group.iter().fold(false, |any, &x| any | is_new(x)) {
+                keep(index * GROUP, group);
             }
         }
-        (self.below, self.at_pivot) = (below, at_pivot);
+        keep(groups.len() * GROUP, rest);
+        if let (None, &[.., before, last]) = (self.heap, self.inside.values.as_slice()) {
+            self.heap = (before == last).then_some((last, 0.0));
+        }
     }
 
     fn quantile(mut self, total: f64, summary: &Summary) -> Result<f64> {
-        self.inside.keep(0, self.pivot, Some(self.at_pivot.iter().sum()));
-        let mut atoms = exact::atoms(self.inside)?;
+        if let Some((value, weight)) = self.heap {
+            self.inside.keep(0, value, Some(weight));
+        }
+        let mut atoms = exact::atoms(self.inside, &Exec::default())?;
         atoms.iter_mut().for_each(|atom| atom.mass /= total);
-        Ok(quantile(&atoms, self.below.iter().sum::<f64>() / total, summary, self.probability))
+        Ok(quantile(&atoms, self.below / total, summary, self.probability))
     }
 }

@@ -4,7 +4,7 @@ const LANES: usize = 16;
 
 /// Σ weight × `f`(value).
 #[inline(always)]
-pub(super) fn weighted_sum(values: &[f64], weights: &[f64], f: impl Fn(f64) -> f64) -> f64 {
+pub(crate) fn weighted_sum(values: &[f64], weights: &[f64], f: impl Fn(f64) -> f64) -> f64 {
     let (value_groups, last_values) = values.as_chunks::<LANES>();
     let (weight_groups, last_weights) = weights.as_chunks::<LANES>();
     let mut sums = [0.0; LANES];
@@ -22,7 +22,7 @@ pub(super) fn weighted_sum(values: &[f64], weights: &[f64], f: impl Fn(f64) -> f
 
 /// The greatest distance from `centre` to one of `values`, which are finite.
 #[inline(always)]
-pub(super) fn reach(values: &[f64], centre: f64) -> f64 {
+pub(crate) fn reach(values: &[f64], centre: f64) -> f64 {
     // Distances are ordered as their bits are, and only a maximum of integers vectorises well.
     let mut greatest = 0;
     for value in values {
