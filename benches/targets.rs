@@ -1,4 +1,4 @@
-//! The speed and memory targets at n = 10⁷, as ratios from one run.
+//! The speed and memory targets at n = 10⁷ and 10⁶, as ratios from one run.
 //!
 //! The jobs take turns, and each keeps its best time, so that noise falls on all alike.
 
@@ -9,38 +9,71 @@ mod yardstick;
 use std::hint::black_box;
 use std::time::Instant;
 
-use kernfold::Kde;
+use kernfold::{Kde, Method, Sample};
 use support::data::{self, Shape};
 
 #[global_allocator]
 static HEAP: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
 
-fn seconds<T>(job: impl FnOnce() -> T) -> f64 {
-    let start = Instant::now();
-    black_box(job());
-    start.elapsed().as_secs_f64()
+type Job<'a> = &'a dyn Fn() -> f64;
+
+fn best_seconds<const N: usize>(rounds: usize, jobs: [Job; N]) -> [f64; N] {
+    let mut best = [f64::MAX; N];
+    for _ in 0..rounds {
+        for (best, job) in best.iter_mut().zip(jobs) {
+            let start = Instant::now();
+            black_box(job());
+            *best = best.min(start.elapsed().as_secs_f64());
+        }
+    }
+    best
+}
+
+fn fit<'a>(options: Kde, sample: impl Into<Sample<'a>>) -> f64 {
+    options.fit(sample).unwrap().bandwidth()
+}
+
+fn against_reading(options: Kde) {
+    let shapes = [Shape::Normal, Shape::Sorted, Shape::Cauchy];
+    let [normal, sorted, cauchy] = &shapes.map(|shape| shape.draw(10_000_000, &mut data::rng(1)));
+    // In this order no job finds its data in the cache.
+    let [sum, on_sorted, on_normal, on_cauchy] = best_seconds(
+        40,
+        [
+            &|| yardstick::sum(black_box(normal)),
+            &|| fit(options, sorted),
+            &|| fit(options, normal),
+            &|| fit(options, cauchy),
+        ],
+    );
+    HEAP.reset_peak_usage();
+    let before = HEAP.current_usage_as_mb();
+    fit(options, normal);
+    println!("  n = 1e7: sum {:.2} ms, default fit {:.2} ms", 1e3 * sum, 1e3 * on_normal);
+    println!("    fit / sum          {:5.2} (target 4)", on_normal / sum);
+    println!("    sorted / normal    {:5.2} (target 1.5)", on_sorted / on_normal);
+    println!("    Cauchy / normal    {:5.2} (target 4)", on_cauchy / on_normal);
+    println!("    peak heap, MB      {:5.2} (target 16)", HEAP.peak_usage_as_mb() - before);
+}
+
+fn against_the_default(options: Kde) {
+    let normal = &data::normals(1_000_000, 2);
+    let draws = &data::map(&data::autoregressive(1_000_000, 0.9, &mut data::rng(3)), f64::abs);
+    let labels: Vec<i32> = (0..1_000_000).map(|row| row / 250_000).collect();
+    let posterior = || fit(options.bounds(0.0, f64::INFINITY), Sample::new(draws).chains(&labels));
+    let [default, posterior, lcv] = best_seconds(
+        100,
+        [&|| fit(options, normal), &posterior, &|| fit(options.bandwidth(Method::Lcv), normal)],
+    );
+    println!("  n = 1e6: default fit {:.2} ms, and as multiples of it", 1e3 * default);
+    println!("    chains and a bound {:5.2} (target 3)", posterior / default);
+    println!("    lcv                {:5.2} (target 10)", lcv / default);
 }
 
 fn main() {
-    let shapes = [Shape::Normal, Shape::Sorted, Shape::Cauchy];
-    let samples = shapes.map(|shape| shape.draw(10_000_000, &mut data::rng(1)));
-    for (threads, label) in [(0, "default threads"), (1, "one thread")] {
-        let options = Kde::new().threads(threads);
-        let mut best = [f64::MAX; 4];
-        for _ in 0..40 {
-            let sum = seconds(|| yardstick::sum(black_box(&samples[0])));
-            // In this order no job finds its data in the cache.
-            let [sorted, normal, cauchy] = [1, 0, 2].map(|k| seconds(|| options.fit(&samples[k])));
-            best = std::array::from_fn(|k| best[k].min([sum, normal, sorted, cauchy][k]));
-        }
-        let [sum, normal, sorted, cauchy] = best;
-        HEAP.reset_peak_usage();
-        let before = HEAP.current_usage_as_mb();
-        black_box(options.fit(&samples[0])).unwrap();
-        println!("{label}: sum {:.2} ms, default fit {:.2} ms", 1e3 * sum, 1e3 * normal);
-        println!("  fit / sum        {:5.2} (target 4)", normal / sum);
-        println!("  sorted / normal  {:5.2} (target 1.5)", sorted / normal);
-        println!("  Cauchy / normal  {:5.2} (target 4)", cauchy / normal);
-        println!("  peak heap, MB    {:5.2} (target 16)", HEAP.peak_usage_as_mb() - before);
+    for (threads, label) in [(0, "Default threads"), (1, "One thread")] {
+        println!("{label}");
+        against_reading(Kde::new().threads(threads));
+        against_the_default(Kde::new().threads(threads));
     }
 }

@@ -117,8 +117,8 @@ impl Tally {
         };
         if let Ok(values) = <&[f64; LANES]>::try_from(values) {
             let (mut increments, mut signs) = ([0; LANES], 0);
-            for (slot, &value) in increments.iter_mut().zip(values) {
-                let position = locator.locate(value);
+            for (lane, slot) in increments.iter_mut().enumerate() {
+                let position = locator.locate(values[lane]);
                 signs |= position | (locator.limit - 1).wrapping_sub(position);
                 *slot = increment(position);
             }

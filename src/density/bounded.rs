@@ -87,10 +87,16 @@ impl BoundedSum {
         if !self.support.is_linear() {
             return self;
         }
-        let panel =
-            panel * accuracy::detail(self.sum.bandwidth, &self.support) / self.sum.bandwidth;
+        // Where the estimate bends away from zero, it turns within a small part of a bandwidth.
+        let h = self.sum.bandwidth;
+        let panel = panel * (accuracy::detail(h, &self.support) / h).min(0.25);
         let gain = self.integrate_near_bounds(panel, |x| self.pdf(x), |x| self.sum.pdf(x));
         Self { scale: 1.0 / (1.0 + gain), ..self }
+    }
+
+    /// Takes its scale from another sum over the same atoms.
+    pub fn scaled_like(self, other: &Self) -> Self {
+        Self { scale: other.scale, ..self }
     }
 
     /// ∫ `bounded` over the support less ∫ `plain` over the line, for two functions of the sum

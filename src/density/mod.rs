@@ -54,8 +54,16 @@ impl Model {
             return Ok(Estimate::Variable(sum.finished(error, &exec.finished())?));
         }
         let Self { kernel, bandwidth, support, .. } = *self;
-        let sum = BoundedSum::new(self.atoms.clone(), kernel, bandwidth, support, error, exec)?;
-        Ok(Estimate::Fixed(sum.normalised(accuracy::panel_width(self.tol, kernel))))
+        let sum =
+            |error| BoundedSum::new(self.atoms.clone(), kernel, bandwidth, support, error, exec);
+        let panel = accuracy::panel_width(self.tol, kernel);
+        Ok(Estimate::Fixed(match error {
+            // The area takes thousands of values, too many to sum directly.
+            0.0 if support.is_linear() => {
+                sum(0.0)?.scaled_like(&sum(accuracy::PRECISE)?.normalised(panel))
+            }
+            _ => sum(error)?.normalised(panel),
+        }))
     }
 }
 

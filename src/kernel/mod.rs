@@ -1,5 +1,6 @@
 //! The kernels, all scaled to unit variance, so that h is a standard deviation for each.
 
+mod normal;
 mod profile;
 mod transform;
 
@@ -126,13 +127,14 @@ impl Kernel {
     }
 
     /// ∫ uᵏ K(u) from `from` to `to`, for k = 0, 1 and 2.
+    #[inline]
     pub(crate) fn moments(self, from: f64, to: f64) -> [f64; 3] {
         let from_zero = |u: f64| match self.profile() {
             None if u.abs() >= GAUSSIAN_NEGLIGIBLE => {
                 [0.5 * u.signum(), GAUSSIAN_PEAK, 0.5 * u.signum()]
             }
             None => {
-                let (mass, height) = (libm::erf(u / SQRT_2) / 2.0, self.pdf(u));
+                let (mass, height) = normal::mass_and_height(u);
                 [mass, GAUSSIAN_PEAK - height, mass - u * height]
             }
             Some(profile) => {

@@ -47,11 +47,20 @@ impl Column<'_> {
 
     /// The rows at which the value differs from the one before.
     pub(crate) fn changes(&self) -> impl Iterator<Item = usize> {
-        fn is_constant<T: PartialEq + Copy>(view: ArrayView1<T>) -> bool {
-            view.fold(true, |is_constant, &value| is_constant & (value == view[0]))
+        #[inline(always)]
+        fn is_constant<T: PartialEq + Copy>(view: ArrayView1<T>, rows: Range<usize>) -> bool {
+            let first = view[rows.start];
+            let all_equal = |so_far: bool, &value: &T| so_far & (value == first);
+            match view.as_slice() {
+                Some(values) => values[rows].iter().fold(true, all_equal),
+                None => view.slice(s![rows]).iter().fold(true, all_equal),
+            }
         }
-        let blocks = pieces(1..self.len(), 8 * BLOCK).filter(|rows| {
-            !with_view!(self, |view, _| is_constant(view.slice(s![rows.start - 1..rows.end])))
+        let blocks = pieces(1..self.len(), BLOCK).filter(|rows| {
+            !with_view!(self, |view, _| vectorised(
+                #[inline(always)]
+                || is_constant(*view, rows.start - 1..rows.end)
+            ))
         });
         blocks.flatten().filter(|&row| self.get(row) != self.get(row - 1))
     }

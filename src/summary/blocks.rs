@@ -1,16 +1,14 @@
 //! What is kept of Markov chains: a coarse summary of each block, and their effective size.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::{Reduced, Resolution, Spread, Summary, exact};
+use super::mixing::Batches;
+use super::{Reduced, Resolution, Summary, exact};
 use crate::error::{Note, NoteKind, Result};
-use crate::exec::{Exec, vectorised};
+use crate::exec::Exec;
 use crate::grid::Atom;
-use crate::sample::lanes::weighted_sum;
-use crate::sample::{Chains, Rows, pieces};
-
-/// The autocorrelation is taken between the means of at most about this many batches of draws.
-const BATCHES: usize = 2048;
+use crate::sample::{Chains, Rows};
 
 /// With fewer effective draws than this, blocks are too short to be independent.
 const POOR_MIXING: f64 = 100.0;
@@ -34,27 +32,33 @@ impl Blocks {
         coarsening: f64,
         exec: &Exec,
     ) -> Result<Self> {
-        let (cell_width, ranges) = (coarsening * summary.cell_width, chains.blocks());
-        chains.with_rows(rows, |rows| {
-            let reduce = |done: &mut Vec<_>, range: Range<usize>| {
+        /// For each row, with the blocks' own fixed costs spread over them.
+        const NANOSECONDS: f64 = 4.0;
+        let (cell_width, batches) =
+            (coarsening * summary.cell_width, Batches::new(summary, rows.len()));
+        let done = chains.with_rows(rows, |rows| {
+            let read = |done: &mut Vec<_>, range: Range<usize>| {
                 let (resolution, alone) =
                     (Resolution::Width(cell_width), Exec::default().threads(1));
-                done.push((range.start, Reduced::new(&rows.slice(range), resolution, alone)));
+                let block = Reduced::new(&rows.slice(range.clone()), resolution, alone);
+                done.push((range.start, (block, batches.sums(rows, chains, range))));
             };
-            let done = exec.share(ranges.into_iter(), rows.len() as f64, Vec::new, reduce)?;
-            let mut done: Vec<_> = done.into_iter().flatten().collect();
-            done.sort_by_key(|(start, _)| *start);
-            let mut atoms = Vec::new();
-            for (_, block) in done {
-                let mut block = block?;
-                if block.cell_width < cell_width {
-                    exact::merge_into_cells(&mut block.atoms, cell_width);
-                }
-                atoms.push(block.atoms);
+            exec.share(chains.blocks().into_iter(), NANOSECONDS * rows.len() as f64, Vec::new, read)
+        })?;
+        let (mut atoms, mut sums) = (Vec::new(), Vec::new());
+        for (block, batch_sums) in
+            done.into_iter().flatten().collect::<BTreeMap<_, _>>().into_values()
+        {
+            let mut block = block?;
+            if block.cell_width < cell_width {
+                exact::merge_into_cells(&mut block.atoms, cell_width);
             }
-            let effective_size = effective_size(summary, rows, &chains.ranges);
-            Ok(Self { atoms, cell_width, effective_size }.normalised())
-        })
+            atoms.push(block.atoms);
+            sums.extend(batch_sums);
+        }
+        // Alternating draws can beat independent ones for the mean, but not for a density.
+        let effective_size = Batches::effective_size(&sums).min(summary.effective_size()).max(1.0);
+        Ok(Self { atoms, cell_width, effective_size }.normalised())
     }
 
     pub(super) fn normalised(mut self) -> Self {
@@ -84,53 +88,4 @@ impl Blocks {
             Note::new(NoteKind::PoorMixing, self.effective_size, message)
         })
     }
-}
-
-/// Geyer's (1992) initial positive sequence estimate, on batches of draws.
-///
-/// Draws are clipped, so that heavy tails have a mean. Deviations are from the mean of all chains,
-/// so chains that disagree are worth little.
-fn effective_size(summary: &Summary, rows: &Rows, chains: &[Range<usize>]) -> f64 {
-    const CLIP_IN_SCALES: f64 = 5.0;
-    let spread = Spread::of(summary);
-    let (centre, scale) = (spread.midhinge, 1.0 / spread.robust());
-    let clipped = move |x: f64| {
-        let z = (x - centre) * scale;
-        let z = if z > CLIP_IN_SCALES { CLIP_IN_SCALES } else { z };
-        if z < -CLIP_IN_SCALES { -CLIP_IN_SCALES } else { z }
-    };
-    let moment = |f: &dyn Fn(f64) -> f64| -> f64 {
-        summary.atoms.iter().map(|atom| atom.mass * f(clipped(atom.position))).sum()
-    };
-    let mean = moment(&|z| z);
-    let variance = moment(&|z| (z - mean).powi(2));
-
-    let deviation = |x: f64| if x.abs() < f64::INFINITY { clipped(x) - mean } else { 0.0 };
-    let batch_sum = |batch: Range<usize>| {
-        let mut sum = 0.0;
-        vectorised(
-            #[inline(always)]
-            || {
-                rows.for_each_block(
-                    batch,
-                    #[inline(always)]
-                    |block| sum += weighted_sum(block.values, block.weights, deviation),
-                );
-            },
-        );
-        sum / summary.total_weight
-    };
-    let size = rows.len().div_ceil(BATCHES);
-    let series: Vec<Vec<f64>> =
-        chains.iter().map(|chain| pieces(chain.clone(), size).map(batch_sum).collect()).collect();
-
-    let covariance = |lag: usize| -> f64 {
-        let pairs = series.iter().flat_map(|sums| sums.iter().zip(sums.iter().skip(lag)));
-        pairs.map(|(a, b)| a * b).sum()
-    };
-    let paired = (0..).map(|k| covariance(2 * k) + covariance(2 * k + 1));
-    let sum_variance = 2.0 * paired.take_while(|&sum| sum > 0.0).sum::<f64>() - covariance(0);
-    // Alternating draws can beat independent ones for the mean, but not for a density.
-    let most = summary.effective_size();
-    if sum_variance > 0.0 { (variance / sum_variance).clamp(1.0, most.max(1.0)) } else { most }
 }

@@ -31,9 +31,10 @@ impl Summary {
         if !self.is_tied() {
             return None;
         }
-        let mut octaves: Vec<i32> =
-            gaps(&self.atoms).map(|gap| libm::ilogb(gap).max(-1074)).collect();
-        octaves.sort_unstable();
+        let mut is_seen = [false; 1 << 11];
+        gaps(&self.atoms).for_each(|gap| is_seen[(gap.abs().to_bits() >> 52) as usize] = true);
+        let octaves: Vec<i32> =
+            (-1023..).zip(is_seen).filter_map(|(octave, seen)| seen.then_some(octave)).collect();
         let below_voids = octaves.windows(2).filter(|pair| pair[1] - pair[0] > VOID_OCTAVES);
         // Wide enough for a whole cluster, and still far below the next gap.
         let widths = below_voids.map(|pair| libm::scalbn(1.0, pair[0] + VOID_OCTAVES / 2));

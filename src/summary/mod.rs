@@ -6,6 +6,7 @@
 mod blocks;
 mod denoise;
 mod exact;
+mod mixing;
 mod pilot;
 mod point_mass;
 mod reduce;

@@ -61,11 +61,17 @@ impl Reduced {
             strays = binned.strays;
         }
         let singles = exact::atoms(strays, &exec)?;
-        if atoms.is_empty() {
+        if let Some(&Atom { position: first, .. }) = atoms.first() {
+            let (below, above) =
+                singles.split_at(singles.partition_point(|atom| atom.position < first));
+            atoms.splice(..0, below.iter().copied());
+            atoms.extend(above);
+            // Only a second lattice leaves them out of order.
+            if !atoms.is_sorted_by(|a, b| a.position <= b.position) {
+                atoms.sort_by(|a, b| a.position.total_cmp(&b.position));
+            }
+        } else {
             atoms = singles;
-        } else if !singles.is_empty() || !atoms.is_sorted_by(|a, b| a.position <= b.position) {
-            atoms.extend(singles);
-            atoms.sort_by(|a, b| a.position.total_cmp(&b.position));
         }
         if rows.weights.is_some_and(|weights| weights.are_counts) {
             atoms.iter_mut().for_each(|atom| atom.self_pairs = atom.mass);

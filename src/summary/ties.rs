@@ -116,13 +116,16 @@ impl Summary {
     /// The weighted median gap.
     fn typical_gap(&self) -> f64 {
         let mut gaps: Vec<(f64, f64)> = self.weighted_gaps().collect();
-        gaps.sort_unstable_by_key(|(gap, _)| gap.to_bits());
-        let mut to_go = gaps.iter().map(|(_, weight)| weight).sum::<f64>() * (0.5 - 1e-9);
-        let median = gaps.iter().find(|(_, weight)| {
-            to_go -= weight;
-            to_go <= 0.0
-        });
-        median.unwrap_or(&gaps[0]).0
+        let weight = |gaps: &[(f64, f64)]| gaps.iter().map(|(_, weight)| weight).sum::<f64>();
+        let (mut to_go, mut rest) = (weight(&gaps) * (0.5 - 1e-9), gaps.as_mut_slice());
+        while rest.len() > 1 {
+            let half = rest.len() / 2;
+            rest.select_nth_unstable_by_key(half, |(gap, _)| gap.to_bits());
+            let (low, high) = rest.split_at_mut(half);
+            (to_go, rest) =
+                if to_go <= weight(low) { (to_go, low) } else { (to_go - weight(low), high) };
+        }
+        rest[0].0
     }
 }
 

@@ -17,7 +17,9 @@ pub(super) struct Kept {
 
 /// `limit` is the highest Λ allowed. Kinks are for the linear boundary kernel.
 pub(super) fn keep(signal: &Signal, limit: f64, with_kinks: bool) -> Kept {
-    let excess = |k: usize| signal.power[k] - PENALTY * signal.noise[k];
+    // A cosine has one degree of freedom where a wave has two, so its noise strays twice as far.
+    let penalty = if signal.cosines.is_empty() { PENALTY } else { 2.0 * PENALTY };
+    let excess = |k: usize| signal.power[k] - penalty * signal.noise[k];
     let mut kinks = Kinks::new(signal, limit as usize, with_kinks);
     let (mut integral, mut most, mut last_signal, mut slopes) = (0.0, 0.0, 0, [0.0; 2]);
     for k in 0..=limit as usize {

@@ -87,11 +87,17 @@ fn find_signal(
     const WIDEST_FIRST_BAND: f64 = 200.0;
     /// Tails beyond this many scales wind around the circle.
     const CIRCLE_IN_SCALES: f64 = 64.0;
+    const MOST_CELLS_PER_NODE: f64 = 32.0;
     let (basis, band) =
         (Basis::of(summary, scale), (3.0 / noise.floor.sqrt()).min(WIDEST_FIRST_BAND));
     // Nodes this far apart give a band that ends past π/step, or as near as the cells allow.
     let finest = (noise.step / 4.0).max(summary.coarsest_cell()).max(1e-300);
-    let mut node_width = power_of_two_below(FRAC_PI_2 * scale / band).max(finest);
+    let mut node_width = power_of_two_below(FRAC_PI_2 * scale / band);
+    if summary.cell_width > 0.0 {
+        // Cells that were made fine for a narrow peak save the rounds that would find it again.
+        node_width = node_width.min(MOST_CELLS_PER_NODE * summary.cell_width);
+    }
+    node_width = node_width.max(finest);
     loop {
         let most_nodes = ((CIRCLE_IN_SCALES * scale / node_width) as usize).clamp(1 << 12, 1 << 17);
         let signal = Signal::new(summary, basis, noise.floor, node_width, most_nodes);

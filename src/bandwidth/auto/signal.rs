@@ -2,6 +2,7 @@
 
 use rustfft::num_complex::Complex64;
 
+use crate::grid::Atom;
 use crate::spectrum::{Layout, Transform};
 use crate::summary::{Blocks, Summary};
 use crate::support::Boundary;
@@ -20,14 +21,20 @@ pub(super) enum Basis {
 }
 
 impl Basis {
-    /// A bound that no data come within a `scale` of makes no difference to the bandwidth.
+    /// A bound matters only if the sample could show a jump in the density there.
     pub fn of(summary: &Summary, scale: f64) -> Self {
         let (support, atoms) = (&summary.support, &summary.atoms);
-        let at_lower = atoms[0].position - support.lower < scale;
-        let at_upper = support.upper - atoms[atoms.len() - 1].position < scale;
+        // A fifth of the mass, this near, that a jump needs to stand out from the noise.
+        let (near, least_mass) = (scale / 4.0, summary.self_pairs.sqrt() / 4.0);
+        let is_crowded = |atoms: &mut dyn Iterator<Item = &Atom>, bound: f64| {
+            let beside = atoms.take_while(|atom| (atom.position - bound).abs() < near);
+            beside.map(|atom| atom.mass).sum::<f64>() > least_mass
+        };
+        let at_lower = is_crowded(&mut atoms.iter(), support.lower);
+        let at_upper = is_crowded(&mut atoms.iter().rev(), support.upper);
         match (at_lower, at_upper) {
-            (false, false) => Self::Line,
             _ if support.boundary == Boundary::Periodic => Self::Ring,
+            (false, false) => Self::Line,
             (true, true) => Self::Interval,
             (true, false) => Self::HalfLine(support.lower),
             (false, true) => Self::HalfLine(support.upper),
