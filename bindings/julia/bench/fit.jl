@@ -42,7 +42,7 @@ for (n, calls) in (100 => 5000, 10^6 => 50)
     @printf("%9d %12.1f %12.1f %7.2f\n", n, julia, bare, julia / bare)
 end
 
-const METHODS = (:lscv, :lcv, :sj, :sj_dpi, :bcv)
+const METHODS = (:lscv, :lcv, :sj, :sj_dpi, :bcv, :local)
 
 "Each feature as a function of the data. Queries are on a fit that has answered one before."
 function features(x::Vector{Float64})::Vector{Pair{String,Function}}
@@ -51,6 +51,7 @@ function features(x::Vector{Float64})::Vector{Pair{String,Function}}
     bandwidths = fit.bandwidth .* [0.25, 0.5, 1, 2, 4]
     return [
         ["bandwidth = :$bandwidth" => x -> kde(x; bandwidth) for bandwidth in METHODS]
+        "adaptive" => x -> kde(x; adaptive = true)
         "bounds, on uniform data" => _ -> kde(probabilities; bounds = (0, 1))
         "the same, reflected" => _ -> kde(probabilities; bounds = (0, 1), boundary = :reflect)
         "the same, periodic" => _ -> kde(probabilities; bounds = (0, 1), periodic = true)

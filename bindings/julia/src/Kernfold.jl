@@ -13,7 +13,7 @@ using Random: Random, AbstractRNG, SamplerTrivial
 using Serialization: Serialization, AbstractSerializer, deserialize, serialize
 
 export amise_bandwidth, bandwidth, bandwidth_report, cv_score, kernel_table
-export bands, fit_dist, hdr, kde, kde_each, nodes
+export bands, fit_dist, hdr, kde, kde_each, local_bandwidth, nodes
 
 # Distributions.jl and others export these names, so exporting them here would make both unusable.
 public cdf, derivative, logpdf, modes, pdf

@@ -29,6 +29,7 @@ const QUANTITY_CDF = 2
 const QUANTITY_QUANTILE = 3
 const QUANTITY_DERIVATIVE = 4
 const QUANTITY_SECOND_DERIVATIVE = 5
+const QUANTITY_BANDWIDTH = 6
 
 struct Error
     status::Int32
@@ -77,6 +78,7 @@ mutable struct Options
     support::Ptr{Support}
     support_length::Csize_t
     exec::Exec
+    adaptive::Cdouble
     Options() = new()
 end
 
@@ -106,6 +108,7 @@ struct FitInfo
     tol::Cdouble
     observations::Cdouble
     effective_size::Cdouble
+    adaptive::Cdouble
 end
 
 struct Window

@@ -51,6 +51,15 @@ function derivative(fit::Fit, x; order::Integer = 1, exec...)
     return evaluate(fit, quantity, x; exec...)
 end
 
+"""
+    local_bandwidth(fit, x) -> Float64
+    local_bandwidth(fit, xs; threads = 0, progress = nothing) -> Array{Float64}
+
+The bandwidth at `x`: h(x) for a `:local` fit, the bandwidth that an observation at `x` gets in an
+adaptive one, and `fit.bandwidth` in any other.
+"""
+local_bandwidth(fit::Fit, x; exec...) = evaluate(fit, C.QUANTITY_BANDWIDTH, x; exec...)
+
 function evaluate(fit::Fit, quantity::Int, x; options...)
     return at_points(x; options...) do points, values, exec
         @checked gc_safe = true kernfold_fit_evaluate(
@@ -61,7 +70,7 @@ function evaluate(fit::Fit, quantity::Int, x; options...)
 end
 
 # Functions of a fit and a point that also take an array of points.
-const Pointwise = Union{typeof(pdf),typeof(logpdf),typeof(cdf),typeof(derivative)}
+const Pointwise = Union{map(typeof, (pdf, logpdf, cdf, derivative, local_bandwidth))...}
 
 Base.broadcasted(style::DefaultArrayStyle, f::Pointwise, fit::Ref{<:Estimate}, xs) =
     broadcast_whole(style, f, fit, xs)

@@ -12,7 +12,8 @@ and [`bands`](@ref). `rand` draws from it, and once Statistics is loaded, `quant
 
 # Properties
 - `x`, `y`: nodes for plotting and the density there, computed on first use.
-- `bandwidth`: h, the kernel's standard deviation.
+- `bandwidth`: h, the kernel's standard deviation. Where it varies, see [`local_bandwidth`](@ref).
+- `adaptive`: the adaptive estimator's sensitivity, and 0 for any other.
 - `method`: the selector that chose h, or `nothing` if it was given.
 - `kernel`, `tol`: the kernel's name and the bound on the error.
 - `bounds`, `boundary`: `(lower, upper)`, infinite where there is no bound, and what the estimate
@@ -44,7 +45,7 @@ end
 Base.unsafe_convert(::Type{Handle}, fit::Fit) = getfield(fit, :handle)
 
 Base.propertynames(::Fit) = (
-    :x, :y, :bandwidth, :method, :kernel, :tol, :bounds, :boundary, :observations,
+    :x, :y, :bandwidth, :adaptive, :method, :kernel, :tol, :bounds, :boundary, :observations,
     :effective_size, :notes,
 )
 
@@ -52,6 +53,7 @@ Base.propertynames(::Fit) = (
     name === :x && return own_nodes(fit).x
     name === :y && return own_nodes(fit).y
     name === :bandwidth && return bandwidth(fit)
+    name === :adaptive && return describe(fit).adaptive
     name === :method && return method_name(describe(fit).method)
     name === :kernel && return kernel_name(describe(fit).kernel)::Symbol
     name === :tol && return describe(fit).tol

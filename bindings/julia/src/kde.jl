@@ -5,8 +5,11 @@ Estimate the density of the sample `x`, any vector of real numbers. Strided vect
 `Float32`, `Int32` or `Int64` are read in place. See [`Kernfold.Fit`](@ref) for the result.
 
 # Keywords
-- `bandwidth`: the kernel's standard deviation, or a method of [`bandwidth`](@ref).
+- `bandwidth`: the kernel's standard deviation, or a method of [`bandwidth`](@ref); or `:local`
+  for the bandwidth that is best at each point.
 - `adjust = 1`: a factor on the bandwidth, given or selected.
+- `adaptive = 0`: a sensitivity in [0, 1], by which kernels widen where the data are sparse.
+  `true` means 0.5. With `:auto`, the bandwidth is chosen for the adaptive estimate itself.
 - `kernel`: `:gaussian`, `:epanechnikov`, `:biweight`, `:rectangular`, `:triangular`, `:cosine`
   or `:optcosine`.
 - `weights`: importance weights, on any scale. Or `counts`: how often each value was observed.

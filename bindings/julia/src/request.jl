@@ -2,6 +2,9 @@
 
 const Bandwidth = Union{Real,Name}
 
+"Abramson's square-root law, which `adaptive = true` stands for."
+const USUAL_SENSITIVITY = 0.5
+
 "A sample and its options in the library's form, with the memory that they point into."
 struct Request
     sample::Sample
@@ -17,6 +20,7 @@ function Request(
     kernel::Name = :gaussian,
     adjust::Real = 1,
     tol::Optional{Real} = nothing,
+    adaptive::Real = 0,
     bounds = nothing,
     boundary::Optional{Name} = nothing,
     periodic::Bool = false,
@@ -28,6 +32,7 @@ function Request(
     @checked kernfold_options_init(options::Ref{C.Options}, sizeof(C.Options)::Csize_t)
     options.kernel = kernel_code(kernel)
     options.adjust = adjust
+    options.adaptive = adaptive === true ? USUAL_SENSITIVITY : adaptive
     options.tol = number_or_default(tol, options.tol, :tol)
     given = set_bandwidth!(options, bandwidth)
     support = set_support!(options, bounds, boundary, periodic)

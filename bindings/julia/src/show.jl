@@ -23,6 +23,7 @@ end
 function Base.show(io::IO, fit::Fit)
     print(io, "Kernfold.Fit: ", observations_text(fit.observations))
     print(io, ", ", fit.kernel, " kernel, ", bandwidth_text(fit.bandwidth, fit.method))
+    iszero(fit.adaptive) || print(io, ", adaptive ", figure(fit.adaptive))
 end
 
 function Base.show(io::IO, ::MIME"text/plain", fit::Fit)

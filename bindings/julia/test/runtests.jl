@@ -14,7 +14,7 @@ include("support.jl")
 @testset "Kernfold" begin
     @testset "$topic" for topic in (
         "abi", "kde", "columns", "evaluate", "nodes", "bandwidth", "kernels", "bounds", "chains",
-        "distribution", "regions", "parametric", "stored", "exec", "memory", "show",
+        "distribution", "regions", "variable", "parametric", "stored", "exec", "memory", "show",
     )
         include("$topic.jl")
     end

@@ -25,7 +25,8 @@ end
     @test isempty(humps(displayed(empty_window))) && axis(empty_window) == [100, 101]
 end
 
-@testset "bounds" begin
+@testset "bounds and sensitivity" begin
+    @test endswith(repr(kde(GALAXIES; bandwidth = 1, adaptive = true)), "(given), adaptive 0.5")
     @test "  Bounds: 0.0 to Inf (linear)" in displayed(kde(GALAXIES; bounds = (0, Inf)))
 end
 
