@@ -56,3 +56,8 @@ pub use parametric::{DistFit, Distribution, Estimation, Family, fit_dist};
 pub use query::{Band, Mode, Quantity, Region};
 pub use sample::{Column, MAX_MAGNITUDE, MAX_ROWS, Sample};
 pub use support::{Boundary, Support};
+
+/// Runs the README's Rust example with the other documentation tests.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

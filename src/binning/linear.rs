@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use crate::error::Result;
-use crate::exec::{Exec, vectorised};
+use crate::exec::Exec;
 use crate::grid::{Atom, Lattice};
 use crate::sample::{Block, ROWS_PER_JOB, Rejects, Rows};
 
@@ -162,23 +162,13 @@ fn bin_unweighted(rows: &Rows, lattice: Lattice, exec: &Exec) -> Result<Binned> 
     let work = |tally: &mut Tally, job: Range<usize>| {
         let (first_row, mut strays) = (job.start, Strays::default());
         tally.make_room_for_a_job();
-        vectorised(
+        rows.for_each_block(
+            job,
             #[inline(always)]
-            || {
-                rows.for_each_block(
-                    job,
-                    #[inline(always)]
-                    |block: Block| {
-                        for (index, values) in block.values.chunks(LANES).enumerate() {
-                            tally.add(
-                                locator,
-                                block.first_row + index * LANES,
-                                values,
-                                &mut strays,
-                            );
-                        }
-                    },
-                );
+            |block: Block| {
+                for (index, values) in block.values.chunks(LANES).enumerate() {
+                    tally.add(locator, block.first_row + index * LANES, values, &mut strays);
+                }
             },
         );
         tally.strays.push((first_row, strays));

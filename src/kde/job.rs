@@ -57,7 +57,14 @@ impl<'a, 's> Job<'a, 's> {
     }
 
     fn widest_cell(&self, h: f64, atoms: &[Atom]) -> f64 {
-        widest_cell(self.options.kernel, h, &self.options.support, self.options.tol, atoms)
+        /// A cell on a jump may hold about a twentieth of `tol` of the rows. With fewer than this
+        /// many over `tol`, chance alone overfills some cell, and the pass is wasted.
+        const LEAST_ROWS_FOR_JUMPS: f64 = 800.0;
+        let Kde { kernel, support, tol, .. } = *self.options;
+        if kernel.derivatives() == 0 && tol * (self.rows.len() as f64) < LEAST_ROWS_FOR_JUMPS {
+            return 0.0;
+        }
+        widest_cell(kernel, h, &support, tol, atoms)
     }
 
     /// A summary that is fine enough for every one of the bandwidths, which it checks.

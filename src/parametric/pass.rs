@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::family::Family;
 use super::statistics::{Scratch, Statistics};
 use crate::error::{Result, ensure};
-use crate::exec::{Exec, vectorised};
+use crate::exec::Exec;
 use crate::sample::{Block, Rejects, Rows};
 
 /// All that a fit keeps of the data.
@@ -63,24 +63,23 @@ impl Part {
     fn read(rows: &Rows, job: Range<usize>, family: Family) -> Self {
         let (mut part, mut scratch, mut kept) = <(Self, Scratch, _)>::default();
         let support = family.support();
-        rows.for_each_block(job, |block| {
-            vectorised(
-                #[inline(always)]
-                || {
-                    let mut is_clean = true;
-                    for (&value, &weight) in block.values.iter().zip(block.weights) {
-                        is_clean &= support.holds(value) & (weight > 0.0);
-                    }
-                    let (values, weights) = match is_clean {
-                        true => (block.values, block.weights),
-                        false => part.sift(&block, family, &mut kept),
-                    };
-                    let statistics = Statistics::of(family, values, weights, &mut scratch);
-                    part.statistics = part.statistics.merge(statistics, family);
-                    part.used += values.len();
-                },
-            );
-        });
+        rows.for_each_block(
+            job,
+            #[inline(always)]
+            |block| {
+                let mut is_clean = true;
+                for (&value, &weight) in block.values.iter().zip(block.weights) {
+                    is_clean &= support.holds(value) & (weight > 0.0);
+                }
+                let (values, weights) = match is_clean {
+                    true => (block.values, block.weights),
+                    false => part.sift(&block, family, &mut kept),
+                };
+                let statistics = Statistics::of(family, values, weights, &mut scratch);
+                part.statistics = part.statistics.merge(statistics, family);
+                part.used += values.len();
+            },
+        );
         part
     }
 

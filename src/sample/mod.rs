@@ -12,7 +12,7 @@ pub use column::Column;
 pub(crate) use column::{BLOCK, pieces};
 
 use crate::error::{Brief, Error, ErrorKind, Result, ensure};
-use crate::exec::Exec;
+use crate::exec::{Exec, vectorised};
 use crate::support::Support;
 
 /// The most rows that a sample may have.
@@ -128,24 +128,30 @@ impl<'a> Weights<'a> {
         };
         let given = column.len();
         ensure!(given == length, LengthMismatch, "{given} {name} for {length} observations");
-        let is_valid = |weight: f64| match are_counts {
-            true => (0.0..=MAX_COUNT).contains(&weight) && weight as i64 as f64 == weight,
-            false => (0.0..=f64::MAX).contains(&weight),
-        };
+        let most = if are_counts { MAX_COUNT } else { f64::MAX };
+        let is_valid = |w: f64| (w >= 0.0) & (w <= most) & (!are_counts | (w.trunc() == w));
         let (mut largest, mut buffer) = (0.0_f64, Vec::new());
         for rows in pieces(0..length, BLOCK) {
             if rows.start % ROWS_PER_JOB == 0 {
                 exec.report(0.0)?;
             }
-            for (row, &weight) in rows.clone().zip(column.block(rows, &mut buffer)) {
-                if !is_valid(weight) {
-                    let message = format!("{name} must be {rule}, but one is {weight:?}");
-                    return Err(Error::new(ErrorKind::BadWeight, message).at_row(row));
-                }
-                if weight > largest {
-                    largest = weight;
-                }
+            let weights = column.block(rows.clone(), &mut buffer);
+            let (all_valid, reach) = vectorised(
+                #[inline(always)]
+                || {
+                    (
+                        weights.iter().fold(true, |all, &w| all & is_valid(w)),
+                        lanes::reach(weights, 0.0),
+                    )
+                },
+            );
+            if let Some(index) =
+                (!all_valid).then(|| weights.iter().position(|&w| !is_valid(w))).flatten()
+            {
+                let message = format!("{name} must be {rule}, but one is {:?}", weights[index]);
+                return Err(Error::new(ErrorKind::BadWeight, message).at_row(rows.start + index));
             }
+            largest = largest.max(reach);
         }
         ensure!(largest > 0.0, BadWeight, "all {name} are zero");
         let exponent = if are_counts { 0 } else { libm::ilogb(largest).clamp(-1022, 1022) };
@@ -217,24 +223,28 @@ impl Rows<'_> {
         pieces(0..self.len(), ROWS_PER_JOB)
     }
 
-    /// Reads `rows` in order.
-    #[inline(always)]
+    /// Reads `rows` in order. An `#[inline(always)]` visitor is [`vectorised`].
     pub fn for_each_block(&self, rows: Range<usize>, mut visit: impl FnMut(Block)) {
         static ONES: [f64; BLOCK] = [1.0; BLOCK];
         let (mut value_buffer, mut weight_buffer, mut scaled) = (vec![], vec![], vec![]);
-        for rows in pieces(rows, BLOCK) {
-            let weights = match &self.weights {
-                None => &ONES[..rows.len()],
-                Some(Weights { column, scale, .. }) => {
-                    scaled.clear();
-                    let given = column.block(rows.clone(), &mut weight_buffer);
-                    scaled.extend(given.iter().map(|weight| weight * scale));
-                    &scaled
+        vectorised(
+            #[inline(always)]
+            || {
+                for rows in pieces(rows, BLOCK) {
+                    let weights = match &self.weights {
+                        None => &ONES[..rows.len()],
+                        Some(Weights { column, scale, .. }) => {
+                            scaled.clear();
+                            let given = column.block(rows.clone(), &mut weight_buffer);
+                            scaled.extend(given.iter().map(|weight| weight * scale));
+                            &scaled
+                        }
+                    };
+                    let values = self.values.block(rows.clone(), &mut value_buffer);
+                    visit(Block { first_row: rows.start, values, weights });
                 }
-            };
-            let values = self.values.block(rows.clone(), &mut value_buffer);
-            visit(Block { first_row: rows.start, values, weights });
-        }
+            },
+        );
     }
 }
 

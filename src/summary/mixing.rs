@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use super::{Spread, Summary};
-use crate::exec::vectorised;
 use crate::grid::Atom;
 use crate::sample::lanes::weighted_sum;
 use crate::sample::{Chains, Rows, pieces};
@@ -53,15 +52,10 @@ impl Batches {
         };
         let sum = |batch: Range<usize>| {
             let mut sum = 0.0;
-            vectorised(
+            rows.for_each_block(
+                batch,
                 #[inline(always)]
-                || {
-                    rows.for_each_block(
-                        batch,
-                        #[inline(always)]
-                        |block| sum += weighted_sum(block.values, block.weights, deviation),
-                    );
-                },
+                |block| sum += weighted_sum(block.values, block.weights, deviation),
             );
             sum * self.scale
         };

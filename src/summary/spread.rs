@@ -3,7 +3,7 @@
 use super::{Summary, exact};
 use crate::binning::linear::Strays;
 use crate::error::Result;
-use crate::exec::{Exec, vectorised};
+use crate::exec::Exec;
 use crate::grid::{Atom, power_of_two_below};
 use crate::sample::lanes::weighted_sum;
 use crate::sample::{Block, Rows};
@@ -54,18 +54,13 @@ impl Spread {
         let mut moments = Moments::about(brackets[0].low, summary);
         for job in rows.jobs() {
             exec.report(job.start as f64 / rows.len() as f64)?;
-            vectorised(
+            rows.for_each_block(
+                job,
                 #[inline(always)]
-                || {
-                    rows.for_each_block(
-                        job,
-                        #[inline(always)]
-                        |block| {
-                            moments.add_block(&block);
-                            brackets[0].add_block(&block);
-                            brackets[1].add_block(&block);
-                        },
-                    );
+                |block| {
+                    moments.add_block(&block);
+                    brackets[0].add_block(&block);
+                    brackets[1].add_block(&block);
                 },
             );
         }

@@ -18,14 +18,19 @@ pub(super) struct RunningSums {
     /// The first atom of each block, and then the number of atoms. Sums restart at each block,
     /// one kernel wide, so that powers stay small and differences do not cancel.
     blocks: Vec<usize>,
-    /// For each atom, Σ mass × b over its block up to and including it.
-    sums: Vec<Terms>,
+    /// For each atom, the first `used` terms of Σ mass × b over its block up to and including it.
+    sums: Vec<f64>,
+    used: usize,
 }
 
 impl RunningSums {
     pub fn new(atoms: &[Atom], profile: Profile, half_width: f64, h: f64) -> Self {
         let scale = 1.0 / (half_width * h);
-        let (mut blocks, mut sums) = (Vec::new(), Vec::with_capacity(atoms.len()));
+        let used = match profile {
+            Profile::Polynomial(terms) => terms.iter().rposition(|&c| c != 0.0).unwrap_or(0) + 2,
+            Profile::Wave { .. } => Terms::default().len(),
+        };
+        let (mut blocks, mut sums) = (Vec::new(), Vec::with_capacity(used * atoms.len()));
         let (mut origin, mut running) = (f64::NEG_INFINITY, Terms::default());
         for (index, atom) in atoms.iter().enumerate() {
             if (atom.position - origin) * scale > 2.0 {
@@ -34,10 +39,10 @@ impl RunningSums {
             }
             let terms = atom_terms(profile, (atom.position - origin) * scale);
             running.iter_mut().zip(terms).for_each(|(sum, term)| *sum += atom.mass * term);
-            sums.push(running);
+            sums.extend(running.into_iter().take(used));
         }
         blocks.push(atoms.len());
-        Self { profile, half_width, blocks, sums }
+        Self { profile, half_width, blocks, sums, used }
     }
 
     pub fn density(&self, atoms: &[Atom], h: f64, x: f64) -> f64 {
@@ -75,11 +80,12 @@ impl RunningSums {
         while !range.is_empty() {
             let (first, end) =
                 (self.blocks[next_block - 1], self.blocks[next_block].min(range.end));
-            let before =
-                if range.start > first { self.sums[range.start - 1] } else { Terms::default() };
-            let sums =
-                self.sums[end - 1].iter().zip(before).map(|(through, before)| through - before);
-            total += sums.zip(factors(first)).map(|(b, a)| a * b).sum::<f64>();
+            let factors = factors(first);
+            let up_to = |end: usize| -> f64 {
+                let sums = &self.sums[(end - 1) * self.used..end * self.used];
+                sums.iter().zip(factors).map(|(b, a)| a * b).sum()
+            };
+            total += up_to(end) - if range.start > first { up_to(range.start) } else { 0.0 };
             (range.start, next_block) = (end, next_block + 1);
         }
         total
@@ -87,9 +93,13 @@ impl RunningSums {
 }
 
 /// b(t), for an atom t half-widths from its block's origin.
+#[inline]
 fn atom_terms(profile: Profile, t: f64) -> Terms {
     match profile {
-        Profile::Polynomial(_) => [0, 1, 2, 3, 4, 5].map(|power| (-t).powi(power)),
+        Profile::Polynomial(_) => {
+            let square = t * t;
+            [1.0, -t, square, -t * square, square * square, -t * square * square]
+        }
         Profile::Wave { frequency, .. } => {
             let (sin, cos) = (frequency * t).sin_cos();
             [1.0, cos, sin, -t, -t * cos, -t * sin]
