@@ -61,13 +61,21 @@ fn against_the_default(options: Kde) {
     let draws = &data::map(&data::autoregressive(1_000_000, 0.9, &mut data::rng(3)), f64::abs);
     let labels: Vec<i32> = (0..1_000_000).map(|row| row / 250_000).collect();
     let posterior = || fit(options.bounds(0.0, f64::INFINITY), Sample::new(draws).chains(&labels));
-    let [default, posterior, lcv] = best_seconds(
+    let [default, posterior, lcv, adaptive, local] = best_seconds(
         100,
-        [&|| fit(options, normal), &posterior, &|| fit(options.bandwidth(Method::Lcv), normal)],
+        [
+            &|| fit(options, normal),
+            &posterior,
+            &|| fit(options.bandwidth(Method::Lcv), normal),
+            &|| fit(options.adaptive(0.5), normal),
+            &|| fit(options.bandwidth(Method::Local), normal),
+        ],
     );
     println!("  n = 1e6: default fit {:.2} ms, and as multiples of it", 1e3 * default);
     println!("    chains and a bound {:5.2} (target 3)", posterior / default);
     println!("    lcv                {:5.2} (target 10)", lcv / default);
+    println!("    adaptive           {:5.2} (target 4)", adaptive / default);
+    println!("    local              {:5.2} (target 4)", local / default);
 }
 
 fn main() {
