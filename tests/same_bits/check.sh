@@ -26,6 +26,6 @@ done
 
 diff --recursive c r
 diff --recursive c julia
-cases=$(wc -l <cases.txt)
+cases=$(sed 1d cases.txt | wc -l)
 test "$(find c -type f ! -empty | wc -l)" -eq "$cases"
 echo "C, R and Julia give the same bits in $cases cases"

@@ -5,3 +5,6 @@ writeBin(faithful$eruptions, "eruptions")
 writeBin(round(3 * rnorm(1000)), "rounded")
 writeBin(rnorm(1e6), "normal")
 writeBin(rcauchy(1e5), "cauchy")
+writeBin(rbeta(2000, 1, 3), "shares")
+# Four chains that take turns.
+writeBin(abs(c(t(replicate(4, arima.sim(list(ar = 0.9), 5000))))), "chains")

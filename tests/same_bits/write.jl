@@ -1,13 +1,33 @@
 # Writes what write.c does, through the Julia package.
 
-using Kernfold
+using Kernfold, Statistics
+using Kernfold: Fit, cdf, logpdf, modes, to_bytes
 
-for case in split.(readlines("cases.txt"))
-    sample, kernel, method = case
+function answers(fit::Fit)::Vector{Float64}
+    band, peaks, region = bands(fit, 0.9), modes(fit), hdr(fit, 0.9)
+    return [
+        cdf(fit, fit.x); local_bandwidth(fit, fit.x); band.lower; band.upper
+        quantile(fit, 0.25); mean(fit); var(fit)
+        [peak.x for peak in peaks]; [peak.density for peak in peaks]
+        region[1].level; [edge for piece in region for edge in (piece.lower, piece.upper)]
+    ]
+end
+
+for (i, case) in enumerate(split.(readlines("cases.txt")[2:end]))
+    sample, kernel, method, adaptive, lower, upper, boundary, chains, family = case
     x = collect(reinterpret(Float64, read(sample)))
-    fit = kde(x; bandwidth = method, kernel, threads = 3)
+    options = (;
+        kernel, boundary, threads = 3,
+        adaptive = parse(Float64, adaptive),
+        bounds = parse.(Float64, (lower, upper)),
+        chain = chains == "0" ? nothing : (eachindex(x) .- 1) .% parse(Int, chains),
+    )
+    fit = kde(x; bandwidth = method, options...)
+    each = kde_each(x, fit.bandwidth .* [1, 2]; options...)
+    dist = fit_dist(x, family; threads = 3)
     write(
-        joinpath("julia", join(case, "-")),
-        fit.bandwidth, fit.x, fit.y, Kernfold.logpdf(fit, x), Kernfold.to_bytes(fit),
+        joinpath("julia", string(i)),
+        fit.bandwidth, fit.x, fit.y, answers(fit), logpdf(fit, x), to_bytes(fit),
+        to_bytes(each[2]), dist.parameters..., dist.log_likelihood,
     )
 end
