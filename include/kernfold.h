@@ -22,6 +22,9 @@
 // The most columns that a sample may have.
 #define KERNFOLD_MAX_DIMENSIONS 1
 
+// The most bandwidths that `kernfold_fit_each` takes.
+#define KERNFOLD_MAX_FITS 1024
+
 // The most nodes that a view may have: 2^26.
 #define KERNFOLD_MAX_NODES 67108864
 
@@ -138,7 +141,7 @@ typedef struct {
     size_t support_length;
     // Threads, progress and cancelling.
     kernfold_exec exec;
-    // The adaptive estimator's sensitivity, in [0, 1]; 0.5 is usual. Default: 0, a fixed bandwidth.
+    // The adaptive estimator's sensitivity, in [0, 1]; 0.5 is usual. Default: 0, for a fixed h.
     double adaptive;
 } kernfold_options;
 

@@ -16,6 +16,11 @@ use super::sample::{check_axis, kernfold_column, kernfold_sample, only_axis, rea
 use super::support::kernfold_support;
 use crate::{Fit, Quantity, Result};
 
+/// The most bandwidths that `kernfold_fit_each` takes.
+pub const KERNFOLD_MAX_FITS: usize = 1024;
+
+const _: () = assert!(KERNFOLD_MAX_FITS == crate::MAX_FITS);
+
 /// A density estimate. It keeps no pointer to the data. Free it with `kernfold_fit_free`.
 pub struct kernfold_fit {
     fit: Fit,
@@ -54,7 +59,7 @@ pub struct kernfold_fit_info {
 }
 
 unsafe impl Growable for kernfold_fit_info {
-    const FIRST_SIZE: usize = offset_of!(Self, effective_size) + size_of::<f64>();
+    const FIRST_SIZE: usize = offset_of!(Self, adaptive) + size_of::<f64>();
 }
 
 /// One of `KERNFOLD_QUANTITY_*`: what to evaluate.

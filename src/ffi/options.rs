@@ -70,12 +70,12 @@ pub struct kernfold_options {
     pub support_length: usize,
     /// Threads, progress and cancelling.
     pub exec: kernfold_exec,
-    /// The adaptive estimator's sensitivity, in [0, 1]; 0.5 is usual. Default: 0, a fixed bandwidth.
+    /// The adaptive estimator's sensitivity, in [0, 1]; 0.5 is usual. Default: 0, for a fixed h.
     pub adaptive: f64,
 }
 
 unsafe impl Growable for kernfold_options {
-    const FIRST_SIZE: usize = offset_of!(Self, exec) + size_of::<kernfold_exec>();
+    const FIRST_SIZE: usize = offset_of!(Self, adaptive) + size_of::<f64>();
 }
 
 const DEFAULT_OPTIONS: kernfold_options = kernfold_options {

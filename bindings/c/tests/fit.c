@@ -79,6 +79,10 @@ static void a_list_of_bandwidths_gives_all_fits_or_none(void) {
     FAILS(BAD_ARGUMENT, "`fits` is a null", kernfold_fit_each, &sample, NULL, bandwidths, 1, NULL);
     FAILS(TOO_LARGE, "limit", kernfold_fit_each, &sample, NULL, bandwidths, SIZE_MAX, fits);
     OK(kernfold_fit_each, &sample, NULL, NULL, 0, NULL);
+
+    static double many[KERNFOLD_MAX_FITS + 1];
+    static kernfold_fit *room[COUNT(many)];
+    FAILS(TOO_LARGE, "limit", kernfold_fit_each, &sample, NULL, many, COUNT(many), room);
 }
 
 static void the_default_view_has_area_one(void) {

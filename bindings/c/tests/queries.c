@@ -23,6 +23,7 @@ static void pointwise_quantities_match(const kernfold_fit *fit) {
     NEAR(evaluate(fit, KERNFOLD_QUANTITY_DERIVATIVE, 31), -normal_pdf(1) / 3, MARGIN);
     NEAR(evaluate(fit, KERNFOLD_QUANTITY_SECOND_DERIVATIVE, 32), normal_pdf(2), MARGIN);
     CHECK(isnan(cdf(fit, NAN)));
+    FAILS(BAD_ARGUMENT, "`value` is a null", kernfold_fit_cdf, fit, 1, NULL);
     FAILS(BAD_ARGUMENT, "[0, 1]", kernfold_fit_quantile, fit, 1.5, &x);
 }
 
