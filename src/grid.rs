@@ -46,26 +46,27 @@ pub(crate) fn within(atoms: &[Atom], x: f64, bandwidth: f64, reach: f64) -> Rang
     start..start + atoms[start..].partition_point(|atom| offset(atom) > -reach)
 }
 
+/// Cuts sorted atoms into runs that are each at most `length` long.
+pub(crate) fn runs(mut atoms: &[Atom], length: f64) -> impl Iterator<Item = &[Atom]> {
+    std::iter::from_fn(move || {
+        let start = atoms.first()?.position;
+        atoms.split_off(..atoms.iter().take_while(|atom| atom.position - start <= length).count())
+    })
+}
+
 /// Sorted atoms, with each run that is at most `width` long joined into one.
 pub(crate) fn coarsened(atoms: &[Atom], width: f64) -> Vec<Atom> {
-    let (mut cells, mut rest) = (Vec::new(), atoms);
-    while let Some(&first) = rest.first() {
-        let mut cell = Atom { position: 0.0, mass: 0.0, self_pairs: 0.0 };
-        while let Some((atom, later)) = rest.split_first()
-            && atom.position - first.position <= width
-        {
-            cell.position += atom.mass * (atom.position - first.position);
-            cell.mass += atom.mass;
-            cell.self_pairs += atom.self_pairs;
-            rest = later;
+    let join = |run: &[Atom]| {
+        let (first, last) = (run[0].position, run[run.len() - 1].position);
+        let (mut moment, mut mass, mut self_pairs) = (0.0, 0.0, 0.0);
+        for atom in run {
+            moment += atom.mass * (atom.position - first);
+            mass += atom.mass;
+            self_pairs += atom.self_pairs;
         }
-        let last = atoms[atoms.len() - rest.len() - 1].position;
-        cells.push(Atom {
-            position: (first.position + cell.position / cell.mass).min(last),
-            ..cell
-        });
-    }
-    cells
+        Atom { position: (first + moment / mass).min(last), mass, self_pairs }
+    };
+    runs(atoms, width).map(join).collect()
 }
 
 /// The largest power of two that is at most `value`.

@@ -16,7 +16,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::density::Curvature;
+use crate::density::Variation;
 use crate::error::{Error, Note, Result, ensure, parse_name};
 use crate::exec::Exec;
 use crate::kernel::Kernel;
@@ -152,8 +152,8 @@ pub struct Selection {
     pub minima: Vec<Trial>,
     /// What was found in the data, and done about it.
     pub notes: Vec<Note>,
-    /// For [`Method::Local`], how the bandwidth varies about its geometric mean.
-    pub(crate) curvature: Option<Curvature>,
+    /// How the bandwidth varies about its geometric mean, if the method chose that too.
+    pub(crate) variation: Option<Variation>,
 }
 
 /// Cells this share of the bandwidth move a selector's answer by well under 0.1%.

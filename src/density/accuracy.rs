@@ -28,16 +28,21 @@ pub(super) fn summing_error(tol: f64) -> f64 {
     if tol < SMALLEST_FAST_TOL { 0.0 } else { (1.0 - SHARE_FOR_CELLS) * tol.min(DEFAULT_TOL) }
 }
 
-/// The gain grows without limit once the kernel is cut off on both sides.
-fn linear_gain(h: f64, support: &Support) -> f64 {
-    LINEAR_GAIN * (4.0 * h / support.width()).max(1.0).powi(3)
+/// What the bounds multiply a sum's error by. It grows without limit once the linear boundary
+/// kernel is cut off on both sides.
+pub(super) fn boundary_gain(h: f64, support: &Support) -> f64 {
+    if support.is_linear() {
+        LINEAR_GAIN * (4.0 * h / support.width()).max(1.0).powi(3)
+    } else {
+        1.0
+    }
 }
 
 /// The summing error that leaves `error` after the linear boundary kernel. That needs a slope,
 /// whose error falls only as the third power of the grid's step.
 pub(super) fn for_linear_boundary(error: f64, h: f64, support: &Support) -> f64 {
     const FINEST: f64 = 1e-14;
-    if error == 0.0 { 0.0 } else { (error / linear_gain(h, support)).powf(4.0 / 3.0).max(FINEST) }
+    if error == 0.0 { 0.0 } else { (error / boundary_gain(h, support)).powf(4.0 / 3.0).max(FINEST) }
 }
 
 /// The scale of an estimate's finest detail. However wide the linear boundary kernel is, its
@@ -72,7 +77,7 @@ pub(crate) fn widest_cell(
         return 0.0;
     }
     // At a bound an atom's images coincide with it, but they raise the peak alike.
-    let tol = if support.is_linear() { tol / linear_gain(h, support) } else { tol };
+    let tol = tol / boundary_gain(h, support);
     // A cell's variance is at most width²/4, and moves its term by half of that times K″.
     let Some(profile) = kernel.profile() else {
         // The log density crosses 0 about z bandwidths from the data, where K″/K is z².

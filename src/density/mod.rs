@@ -15,7 +15,7 @@ pub(crate) use bounded::{BoundedSum, LinearKernel, bend};
 use estimate::Estimate;
 pub(crate) use sum::KernelSum;
 pub(crate) use table::Table;
-pub(crate) use variable::{Curvature, Scale, VariableSum, Variation};
+pub(crate) use variable::{Adaptation, Curvature, Scale, VariableSum, Variation};
 pub use view::{MAX_NODES, View, Window};
 
 use crate::error::Result;
@@ -50,8 +50,7 @@ impl Model {
     /// Sums that miss by at most `error` times their peak.
     fn estimate(&self, error: f64, exec: &Exec) -> Result<Estimate> {
         if let Some(variation) = &self.variation {
-            let sum = VariableSum::new(self, variation, exec)?;
-            return Ok(Estimate::Variable(sum.finished(error, &exec.finished())?));
+            return VariableSum::estimate(self, variation, error, exec).map(Estimate::Variable);
         }
         let Self { kernel, bandwidth, support, .. } = *self;
         let sum =
@@ -121,7 +120,7 @@ impl Density {
     /// The adaptive estimator's α, and 0 for any other.
     pub fn sensitivity(&self) -> f64 {
         match self.model.variation {
-            Some(Variation::Adaptive(sensitivity)) => sensitivity,
+            Some(Variation::Adaptive(adaptation)) => adaptation.sensitivity,
             _ => 0.0,
         }
     }

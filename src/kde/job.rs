@@ -1,6 +1,6 @@
 //! One call: which passes over the data it takes, and how fine they must be.
 
-use super::{Kde, check_bandwidth, check_sensitivity, check_tol};
+use super::{Kde, check_bandwidth, check_tol};
 use crate::bandwidth::{self, Bandwidth, Method, Selection};
 use crate::density::{DEFAULT_TOL, Variation, widest_cell};
 use crate::error::{Brief, Result, ensure};
@@ -26,7 +26,12 @@ impl<'a, 's> Job<'a, 's> {
         let Kde { adjust, bandwidth, sensitivity, support, tol, exec, .. } = *options;
         check_tol(tol)?;
         support.check()?;
-        check_sensitivity(sensitivity)?;
+        ensure!(
+            (0.0..=1.0).contains(&sensitivity),
+            BadArgument,
+            "the adaptive sensitivity must be in [0, 1], not {}",
+            Brief(sensitivity)
+        );
         ensure!(
             sensitivity == 0.0 || bandwidth != Method::Local.into(),
             Unsupported,
@@ -146,6 +151,7 @@ impl<'a, 's> Job<'a, 's> {
             ..support
         };
         let share = MARGIN * widest_cell(kernel, 1.0, &roomy, DEFAULT_TOL, &[]).max(FINEST_SHARE);
+        let share = share / (1.0 + sensitivity).sqrt();
         let mut resolution = Resolution::Relative(share);
         loop {
             let summary = self.summarise(resolution)?;

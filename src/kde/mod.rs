@@ -11,7 +11,7 @@ pub use fit::Fit;
 use job::Job;
 
 use crate::bandwidth::{self, Bandwidth, Method, Selection};
-use crate::density::{DEFAULT_TOL, Density, Model, Variation};
+use crate::density::{Adaptation, DEFAULT_TOL, Density, Model, Variation};
 use crate::error::{Brief, Error, ErrorKind, Result, ensure};
 use crate::exec::Exec;
 use crate::kernel::Kernel;
@@ -87,7 +87,8 @@ impl<'a> Kde<'a> {
     /// Widens each observation's kernel where the data are sparse, by the fixed estimate there to
     /// the power −`sensitivity`. That is in [0, 1]: 0.5 is usual, and the default, 0, is no change.
     ///
-    /// [`Method::Auto`] then chooses h for the adaptive estimate; any other gives h as it stands.
+    /// [`Method::Auto`] then chooses h for the adaptive estimate itself, and a bandwidth for that
+    /// pilot. A number or any other method gives both as it stands.
     #[must_use]
     pub fn adaptive(self, sensitivity: f64) -> Self {
         Self { sensitivity, ..self }
@@ -167,10 +168,10 @@ impl<'a> Kde<'a> {
         job: &mut Job,
         share: f64,
     ) -> Result<Fit> {
-        let Selection { bandwidth, method, notes, curvature, .. } = selection;
+        let Selection { bandwidth, method, notes, variation, .. } = selection;
         let Self { kernel, sensitivity, support, tol, .. } = *self;
-        let adaptive = (sensitivity > 0.0).then_some(Variation::Adaptive(sensitivity));
-        let variation = curvature.map(Variation::Local).or(adaptive);
+        let adaptive = Variation::Adaptive(Adaptation { sensitivity, pilot: 1.0 });
+        let variation = variation.or((sensitivity > 0.0).then_some(adaptive));
         if let Some(variation) = &variation {
             summary = job.fine_enough_to_vary(bandwidth, variation, summary)?;
         }
@@ -236,16 +237,6 @@ fn check_bandwidth(h: f64, support: &Support) -> Result<()> {
         Brief(h)
     );
     support.check_room_for(h)
-}
-
-fn check_sensitivity(sensitivity: f64) -> Result<()> {
-    ensure!(
-        (0.0..=1.0).contains(&sensitivity),
-        BadArgument,
-        "the adaptive sensitivity must be in [0, 1], not {}",
-        Brief(sensitivity)
-    );
-    Ok(())
 }
 
 fn check_tol(tol: f64) -> Result<()> {

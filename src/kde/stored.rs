@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Fit, check_bandwidth, check_sensitivity, check_tol};
+use super::{Fit, check_bandwidth, check_tol};
 use crate::bandwidth::Method;
 use crate::container::{Reader, Writer, damaged};
 use crate::density::{Density, Model, Variation};
@@ -74,7 +74,7 @@ impl Fit {
             return Err(damaged("the atoms are not a distribution on the support"));
         }
         let is_sound = variation.as_ref().is_none_or(|variation| match variation {
-            Variation::Adaptive(sensitivity) => check_sensitivity(*sensitivity).is_ok(),
+            Variation::Adaptive(adaptation) => adaptation.is_sound(),
             Variation::Local(curvature) => curvature.is_sound(bandwidth, &support),
         });
         if !is_sound {

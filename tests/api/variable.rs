@@ -119,6 +119,26 @@ fn the_contract_holds_where_cells_stand_in_for_the_data() {
 }
 
 #[test]
+fn large_samples_keep_the_contract_and_their_log_density() {
+    let rng = &mut data::rng(133);
+    for shape in [Shape::Normal, Shape::Uniform, Shape::Spike, Shape::Lognormal, Shape::Rounded] {
+        let values = shape.draw(20_000, rng);
+        for options in [adaptive(), adaptive().adaptive(1.0).bandwidth(0.05), local()] {
+            let [fit, exact] = [1e-4, 1e-9].map(|tol| options.tol(tol).fit(&values).unwrap());
+            let allowed = 1e-4 * exact.pdf(fit.modes()[0].x);
+            for x in values[..100].iter().copied().chain([-0.3, -0.1, 0.3, 1.2]) {
+                assert!((fit.pdf(x) - exact.pdf(x)).abs() <= allowed, "{shape:?} at {x}");
+                let log = exact.log_pdf(x);
+                assert!(
+                    (fit.log_pdf(x) - log).abs() <= 1e-2 * log.abs().max(1.0),
+                    "{shape:?} at {x}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
 fn mass_is_folded_back_at_each_kernels_own_width() {
     let values = Bounded::Beta.draw(80, &mut data::rng(123));
     for boundary in [Boundary::Reflect, Boundary::Periodic] {
@@ -235,8 +255,17 @@ fn only_auto_chooses_for_the_adaptive_estimate() {
     let chosen = |method| adaptive().bandwidth(method).select(&values).unwrap().bandwidth;
     assert!(chosen(Method::Auto) > 1.2 * select(&values, Method::Auto));
     assert_eq!(chosen(Method::Lscv), select(&values, Method::Lscv));
-    let given = adaptive().bandwidth(chosen(Method::Auto)).fit(&values).unwrap();
-    assert!(default_view(&given) == default_view(&adaptive().fit(&values).unwrap()));
+
+    let fit = adaptive().fit(&values).unwrap();
+    let pilot = oracle::DirectSum::new(
+        &values,
+        None,
+        Kernel::Gaussian,
+        2.0 * select(&values, Method::Auto),
+    );
+    let widths =
+        abramson(&map(&values, |x| pilot.pdf(x)), &[5e-4; 2_000], chosen(Method::Auto), 0.5);
+    values.iter().zip(widths).for_each(|(&x, h)| assert_close(fit.local_bandwidth(x), h, 1e-4));
 }
 
 #[test]

@@ -4,21 +4,27 @@
 
 use crate::bandwidth::auto::noise::Noise;
 use crate::bandwidth::{Selection, Trial};
-use crate::density::{Model, VariableSum, Variation};
+use crate::density::{Adaptation, Model, VariableSum, Variation};
 use crate::error::Result;
 use crate::exec::Exec;
 use crate::grid::coarsened;
 use crate::kernel::Kernel;
 use crate::summary::Summary;
 
-/// The ratio of neighbouring trials.
+/// The pilot's bandwidth over the fixed one. Its noise passes into the estimate, so a smoother
+/// pilot does better; by trial on Marron and Wand's mixtures, the gain ends about here.
+const PILOT: f64 = 2.0;
+
+/// The least multiple tried. Each observation is in its neighbours' pilot even when it is left
+/// out, so the score leans towards narrow kernels, and smaller multiples are all but never best.
+const LEAST_MULTIPLE: f64 = 1.3;
+
+/// The ratio of neighbouring trials, and their greatest number.
 const STEP: f64 = 1.25;
+const MOST_TRIALS: i32 = 8;
 
-/// Trials go this many steps up from the fixed bandwidth, unless the score has clearly turned.
-const MOST_STEPS: i32 = 8;
-
-/// Cells this share of the fixed bandwidth move every trial's score alike.
-const CELL: f64 = 1.0 / 3.0;
+/// Cells this share of a bandwidth move every trial's score alike.
+const CELL: f64 = 0.5;
 
 pub(super) fn select(
     summary: &Summary,
@@ -27,34 +33,36 @@ pub(super) fn select(
     fixed: Selection,
     mut exec: Exec,
 ) -> Result<Selection> {
-    let variation = Variation::Adaptive(sensitivity);
+    let variation = |h: f64| {
+        Variation::Adaptive(Adaptation { sensitivity, pilot: PILOT * fixed.bandwidth / h })
+    };
     let cells = coarsened(&summary.atoms, CELL * fixed.bandwidth);
     let mut model = Model::sketch(cells, Kernel::Gaussian, fixed.bandwidth, summary.support);
+    let multiples = (0..MOST_TRIALS).map(|step| LEAST_MULTIPLE * STEP.powi(step));
+    let trials = multiples.map(|multiple| multiple * fixed.bandwidth);
     let mut curve: Vec<Trial> = Vec::new();
-    for step in 0..=MOST_STEPS {
-        model.bandwidth = fixed.bandwidth * STEP.powi(step);
-        let has_turned =
-            matches!(curve[..], [.., a, b, c] if a.score < b.score && b.score < c.score);
-        if has_turned || model.bandwidth > summary.support.width() {
+    for bandwidth in trials.take_while(|&h| h <= summary.support.widest_bandwidth()) {
+        model.bandwidth = bandwidth;
+        let exec = exec.step(0.3);
+        let sum = VariableSum::new(&model, &variation(bandwidth), &exec)?.roughened(CELL / 2.0);
+        // Narrower kernels would show the rounding.
+        if sum.narrowest >= noise.least_bandwidth {
+            curve.push(Trial {
+                bandwidth,
+                score: score(&sum, &model, noise.floor, &exec.finished())?,
+            });
+        }
+        if matches!(curve[..], [.., before, last] if before.score < last.score) {
             break;
         }
-        let exec = exec.step(0.3);
-        let sum = VariableSum::new(&model, &variation, &exec)?;
-        // Narrower kernels would show the rounding.
-        if sum.narrowest >= noise.least_bandwidth || step == MOST_STEPS {
-            let score = score(&sum, &model, noise.floor, &exec.finished())?;
-            curve.push(Trial { bandwidth: model.bandwidth, score });
-        }
     }
-    let Some(lowest) = (0..curve.len()).min_by(|&a, &b| curve[a].score.total_cmp(&curve[b].score))
-    else {
-        return Ok(fixed);
+    let best = match curve[..] {
+        [.., before, at, after] if at.score < after.score => Some(vertex(before, at, after)),
+        _ => curve.iter().copied().min_by(|a, b| a.score.total_cmp(&b.score)),
     };
-    let best = match curve[lowest.saturating_sub(1)..] {
-        [before, at, after, ..] if lowest > 0 => vertex(before, at, after),
-        _ => curve[lowest],
-    };
-    Ok(Selection { bandwidth: best.bandwidth, curve, minima: vec![best], ..fixed })
+    let bandwidth = best.map_or(model.bandwidth, |best| best.bandwidth);
+    let (minima, variation) = (best.into_iter().collect(), Some(variation(bandwidth)));
+    Ok(Selection { bandwidth, curve, minima, variation, ..fixed })
 }
 
 /// ∫f̂² less twice the mean of the leave-out estimates, where a share `floor` of all pairs are an
@@ -66,7 +74,7 @@ fn score(sum: &VariableSum, model: &Model, floor: f64, exec: &Exec) -> Result<f6
     let h = model.bandwidth;
     let square =
         sum.integrate(&sum.stretches(MARGIN), 1.0, exec, |x| (h * sum.pdf(x)).powi(2))? / h / h;
-    let left_out = |x: f64| sum.pdf(x) - floor * sum.influence(x)(x);
+    let left_out = |x: f64| sum.pdf(x) - floor * sum.own_term(x);
     let mean: f64 = model.atoms.iter().map(|atom| atom.mass * left_out(atom.position)).sum();
     Ok(square - 2.0 * mean / (1.0 - floor))
 }

@@ -8,7 +8,7 @@ use std::f64::consts::FRAC_2_SQRT_PI;
 
 use crate::bandwidth::Selection;
 use crate::bandwidth::auto::noise::Noise;
-use crate::density::{BoundedSum, Curvature, Scale};
+use crate::density::{BoundedSum, Curvature, Scale, Variation};
 use crate::error::Result;
 use crate::exec::Exec;
 use crate::grid::{Atom, coarsened};
@@ -18,14 +18,16 @@ use crate::summary::Summary;
 /// R(φ″) = 3/(8√π).
 const CURVATURE_ROUGHNESS: f64 = 3.0 / 16.0 * FRAC_2_SQRT_PI;
 
+// These three were chosen by trial on Marron and Wand's mixtures.
+
 /// g over the fixed estimate's bandwidth.
-const PILOT: f64 = 2.0;
+const PILOT: f64 = 1.5;
 
 /// The width of the neighbourhood, over g.
 const SMOOTHING: f64 = 1.0;
 
 /// What is added to z².
-const RIDGE: f64 = 0.5;
+const RIDGE: f64 = 0.2;
 
 pub(super) fn select(
     summary: &Summary,
@@ -69,7 +71,7 @@ pub(super) fn select(
     let bandwidth = scale.widest.max(clear_of_rounding) / curvature.ceiling;
     Ok(Selection {
         bandwidth,
-        curvature: Some(curvature),
+        variation: Some(Variation::Local(curvature)),
         notes: fixed.notes,
         ..Selection::default()
     })

@@ -1,5 +1,7 @@
-//! The adaptive estimator's bandwidths: hᵢ = h (f̃(Xᵢ)/g)^(−α), for the fixed estimate f̃ at h and
+//! The adaptive estimator's bandwidths: hᵢ = h (f̃(Xᵢ)/g)^(−α), for a fixed estimate f̃ and
 //! its geometric mean g over the sample (Abramson 1982; Silverman 1986, section 5.3).
+
+use serde::{Deserialize, Serialize};
 
 use super::tiers::Bump;
 use crate::density::{BoundedSum, LinearKernel, Model, accuracy};
@@ -14,6 +16,22 @@ const MOST_RATIO: f64 = 1e6;
 
 /// The pilot's share of the summing error. An error in it is repeated in the estimate.
 const SHARE_FOR_PILOT: f64 = 0.05;
+
+/// With the fit's bandwidth, this defines each hᵢ.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Adaptation {
+    /// α.
+    pub sensitivity: f64,
+    /// The pilot's bandwidth over h.
+    pub pilot: f64,
+}
+
+impl Adaptation {
+    /// Whether stored values are ones that a fit could have.
+    pub fn is_sound(&self) -> bool {
+        (0.0..=1.0).contains(&self.sensitivity) && (0.1..=2.0).contains(&self.pilot)
+    }
+}
 
 #[derive(Clone, Debug)]
 pub(super) struct Pilot {
@@ -31,13 +49,20 @@ pub(super) struct Pilot {
 
 impl Pilot {
     /// The pilot, and the model's atoms with the bandwidths that it gives them.
-    pub fn new(model: &Model, sensitivity: f64, exec: &Exec) -> Result<(Self, Vec<Bump>)> {
+    pub fn new(model: &Model, adaptation: Adaptation, exec: &Exec) -> Result<(Self, Vec<Bump>)> {
         let Model { ref atoms, kernel, bandwidth, support, tol, .. } = *model;
         let error = SHARE_FOR_PILOT * accuracy::summing_error(tol);
         let mut pilot = Self {
-            sum: BoundedSum::new(atoms.clone(), kernel, bandwidth, support, error, exec)?,
+            sum: BoundedSum::new(
+                atoms.clone(),
+                kernel,
+                adaptation.pilot * bandwidth,
+                support,
+                error,
+                exec,
+            )?,
             bandwidth,
-            sensitivity,
+            sensitivity: adaptation.sensitivity,
             log_mean: 0.0,
             at_bounds: [bandwidth; 2],
             least: (bandwidth / MOST_RATIO).max(1.0 / MAX_MAGNITUDE),

@@ -61,14 +61,16 @@ fn sums_of(chunks: &[Chunk], (x, shrink): (f64, f64), kernel: impl Fn(f64) -> f6
     [plain.iter().sum(), moment.iter().sum(), mass.iter().sum()]
 }
 
-/// Horner's rule.
+/// Horner's rule in t⁴, whose four chains do not wait for each other.
 #[inline(always)]
 fn polynomial<const N: usize>(terms: &[f64; N], t: f64) -> f64 {
-    let mut sum = terms[N - 1];
-    for power in (0..N - 1).rev() {
-        sum = sum * t + terms[power];
+    let (square, mut chains) = (t * t, [0.0; 4]);
+    for power in (0..N).rev() {
+        let chain = &mut chains[power % 4];
+        *chain =
+            if power + 4 < N { *chain * (square * square) + terms[power] } else { terms[power] };
     }
-    sum
+    (chains[0] + t * chains[1]) + square * (chains[2] + t * chains[3])
 }
 
 /// 1/0!, 1/`stride`!, 1/(2 `stride`)!, ….
@@ -91,7 +93,7 @@ fn exp(x: f64) -> f64 {
     const ROUNDER: f64 = (3_u64 << 51) as f64 + 1023.0;
     let rounded = x * LOG2_E + ROUNDER;
     let rest = x - (rounded - ROUNDER) * LN_2;
-    polynomial(&const { inverse_factorials::<13>(1) }, rest)
+    polynomial(&const { inverse_factorials::<12>(1) }, rest)
         * f64::from_bits(rounded.to_bits() << 52)
 }
 

@@ -4,65 +4,31 @@
 //! smooth, and are interpolated for speed.
 
 mod adaptive;
+mod condense;
 mod interpolant;
 mod lanes;
 mod local;
 mod stretches;
 mod tiers;
+mod variation;
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
+pub(crate) use adaptive::Adaptation;
 use adaptive::Pilot;
 use interpolant::Interpolant;
 pub(crate) use local::{Curvature, Scale};
 use tiers::{Bump, Sums, Tiers};
+pub(crate) use variation::Variation;
 
 use super::bounded::{LinearKernel, bend};
 use super::{Model, Stretch, accuracy};
 use crate::error::Result;
 use crate::exec::Exec;
-use crate::grid::{Atom, coarsened};
 use crate::kernel::Kernel;
 use crate::quadrature;
 use crate::sample::Column;
 use crate::support::Support;
-
-/// How the bandwidth varies.
-// Stored fits hold the position of a variant, so new ones go last.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Variation {
-    /// With each observation, at this sensitivity in (0, 1].
-    Adaptive(f64),
-    /// With the point of evaluation.
-    Local(Curvature),
-}
-
-impl Variation {
-    /// The bandwidth of a fixed estimate that needs cells as fine as this one does.
-    pub fn finest_detail(
-        &self,
-        atoms: &[Atom],
-        kernel: Kernel,
-        h: f64,
-        support: Support,
-        exec: &Exec,
-    ) -> Result<f64> {
-        /// Cells this share of h show the least bandwidth well enough.
-        const CELL: f64 = 0.25;
-        match self {
-            Self::Local(curvature) => Ok(Scale::new(curvature, h, &support).narrowest()),
-            // Jumps pile up where their bandwidths change fast, so no cell can stand in for them.
-            Self::Adaptive(_) if kernel.derivatives() == 0 => Ok(0.0),
-            &Self::Adaptive(sensitivity) => {
-                let sketch = Model::sketch(coarsened(atoms, CELL * h), kernel, h, support);
-                // The bandwidth also changes across a cell, and with the pilot's own error.
-                Ok(VariableSum::new(&sketch, self, exec)?.narrowest / (1.0 + sensitivity))
-            }
-        }
-    }
-}
 
 #[derive(Clone, Debug)]
 enum Rule {
@@ -86,12 +52,28 @@ pub(crate) struct VariableSum {
 }
 
 impl VariableSum {
+    /// The estimate, by sums that miss by at most `error` times their peak.
+    pub fn estimate(model: &Model, variation: &Variation, error: f64, exec: &Exec) -> Result<Self> {
+        /// So few atoms do not repay condensing.
+        const FEW: usize = 200;
+        let Model { ref atoms, kernel, bandwidth, support, .. } = *model;
+        let (exec, mut atoms) = (&exec.finished(), atoms.clone());
+        if kernel == Kernel::Gaussian && error > 0.0 && atoms.len() > FEW {
+            let detail = variation.finest_detail(&atoms, kernel, bandwidth, support, exec)?;
+            let share =
+                condense::longest_run(error / 2.0 / accuracy::boundary_gain(bandwidth, &support));
+            atoms = condense::condensed(&atoms, share * detail).into();
+        }
+        let model = Model { atoms, blocks: Vec::new(), variation: None, ..*model };
+        Self::new(&model, variation, exec)?.finished(error, exec)
+    }
+
     /// The direct sum, with whatever area it has.
     pub fn new(model: &Model, variation: &Variation, exec: &Exec) -> Result<Self> {
         let Model { ref atoms, kernel, bandwidth, support, tol, .. } = *model;
         let (narrowest, rule, tiers) = match variation {
-            Variation::Adaptive(sensitivity) => {
-                let (pilot, bumps) = Pilot::new(model, *sensitivity, exec)?;
+            Variation::Adaptive(adaptation) => {
+                let (pilot, bumps) = Pilot::new(model, *adaptation, exec)?;
                 let least = bumps.iter().map(|bump| bump.bandwidth).fold(bandwidth, f64::min);
                 (
                     least,
@@ -116,7 +98,7 @@ impl VariableSum {
     }
 
     /// Scales the sum to area 1, and lets it miss by `error` times its value to gain speed.
-    pub fn finished(mut self, error: f64, exec: &Exec) -> Result<Self> {
+    fn finished(mut self, error: f64, exec: &Exec) -> Result<Self> {
         /// The end of a series is only a guide to its error.
         const CAUTION: f64 = 0.1;
         /// Over whole Gaussians, the errors of neighbouring panels all but cancel.
@@ -137,6 +119,11 @@ impl VariableSum {
             self.interpolant = Interpolant::new(&stretches, CAUTION * error);
         }
         Ok(self)
+    }
+
+    /// Much the same estimate, from one atom for each run of this `share` of their bandwidth.
+    pub fn roughened(self, share: f64) -> Self {
+        Self { tiers: self.tiers.roughened(share).into(), ..self }
     }
 
     /// The same estimate, summed term by term.
@@ -254,6 +241,14 @@ impl VariableSum {
                 Rule::Local(scale) => scale.widest / shrink,
             };
             self.scale * super::bounded::influence(x, position, &images, kernel, h, k)
+        }
+    }
+
+    /// What a unit of mass at `x` adds there itself.
+    pub fn own_term(&self, x: f64) -> f64 {
+        match self.support.is_bounded() {
+            true => self.influence(x)(x),
+            false => self.scale * self.kernel.pdf(0.0) / self.bandwidth_at(x),
         }
     }
 

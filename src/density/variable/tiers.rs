@@ -3,8 +3,6 @@
 //! Atoms are grouped by the octave of their bandwidth, so that a few wide kernels do not bring
 //! all of the narrow ones into reach.
 
-use std::collections::BTreeMap;
-
 use super::lanes::{self, Chunk, LANES};
 use crate::density::bounded::with_images;
 use crate::exec::vectorised;
@@ -46,16 +44,21 @@ impl Tier {
         if images.len() > 1 {
             bumps = with_images(&bumps, |bump| &mut bump.position, &images, support, reach);
         }
-        let chunk = |bumps: &[Bump]| {
-            let spare = Bump { mass: 0.0, ..bumps[bumps.len() - 1] };
-            let bumps: [Bump; LANES] = std::array::from_fn(|k| *bumps.get(k).unwrap_or(&spare));
-            Chunk {
-                positions: bumps.map(|bump| bump.position),
-                masses: bumps.map(|bump| bump.mass),
-                rates: bumps.map(|bump| 1.0 / bump.bandwidth),
+        Self { narrowest, widest, chunks: chunks_of(&bumps) }
+    }
+
+    fn roughened(&self, share: f64) -> Self {
+        let mut bumps: Vec<Bump> = self.bumps().collect();
+        bumps.dedup_by(|next, kept| {
+            let is_near = next.position - kept.position < share * self.narrowest;
+            if is_near {
+                kept.mass += next.mass;
+                kept.position += (next.position - kept.position) * (next.mass / kept.mass);
+                kept.bandwidth += (next.bandwidth - kept.bandwidth) * (next.mass / kept.mass);
             }
-        };
-        Self { narrowest, widest, chunks: bumps.chunks(LANES).map(chunk).collect() }
+            is_near
+        });
+        Self { chunks: chunks_of(&bumps), ..*self }
     }
 
     /// The chunks with any part within `distance` of `x`.
@@ -70,6 +73,19 @@ impl Tier {
     pub fn bumps(&self) -> impl Iterator<Item = Bump> {
         bumps_of(&self.chunks)
     }
+}
+
+fn chunks_of(bumps: &[Bump]) -> Vec<Chunk> {
+    let chunk = |bumps: &[Bump]| {
+        let spare = Bump { mass: 0.0, ..bumps[bumps.len() - 1] };
+        let bumps: [Bump; LANES] = std::array::from_fn(|k| *bumps.get(k).unwrap_or(&spare));
+        Chunk {
+            positions: bumps.map(|bump| bump.position),
+            masses: bumps.map(|bump| bump.mass),
+            rates: bumps.map(|bump| 1.0 / bump.bandwidth),
+        }
+    };
+    bumps.chunks(LANES).map(chunk).collect()
 }
 
 fn bumps_of(chunks: &[Chunk]) -> impl Iterator<Item = Bump> {
@@ -91,19 +107,29 @@ pub(super) struct Tiers {
 }
 
 impl Tiers {
-    /// Groups sorted bumps, and adds their images in the bounds.
+    /// Groups sorted bumps by octaves above the `least` bandwidth, and adds their images in the bounds.
     pub fn new(
         bumps: impl Iterator<Item = Bump>,
-        unit: f64,
+        least: f64,
         kernel: Kernel,
         support: &Support,
     ) -> Self {
-        let mut octaves: BTreeMap<i32, Vec<Bump>> = BTreeMap::new();
+        let mut octaves: Vec<Vec<Bump>> = Vec::new();
         for bump in bumps {
-            octaves.entry(libm::ilogb(bump.bandwidth / unit)).or_default().push(bump);
+            let octave = libm::ilogb(bump.bandwidth / least).max(0) as usize;
+            octaves.resize_with(octaves.len().max(octave + 1), Vec::new);
+            octaves[octave].push(bump);
         }
-        let tiers = octaves.into_values().map(|bumps| Tier::new(bumps, kernel, support));
+        let tiers = octaves
+            .into_iter()
+            .filter(|bumps| !bumps.is_empty())
+            .map(|bumps| Tier::new(bumps, kernel, support));
         Self { kernel, tiers: tiers.collect() }
+    }
+
+    /// Joins the bumps of a tier that are within `share` of its bandwidth of each other.
+    pub fn roughened(&self, share: f64) -> Self {
+        Self { tiers: self.tiers.iter().map(|tier| tier.roughened(share)).collect(), ..*self }
     }
 
     pub fn sums(&self, x: f64, shrink: f64) -> Sums {
