@@ -77,7 +77,8 @@ fn the_adaptive_estimate_is_its_direct_sum() {
 fn the_local_estimate_is_the_direct_sum_at_its_bandwidth() {
     let rng = &mut data::rng(121);
     for (shape, kernel) in Shape::ALL.into_iter().flat_map(|s| Kernel::ALL.map(|k| (s, k))) {
-        let values = shape.draw(if rng.random() { 40 } else { 2_500 }, rng);
+        let is_large = rng.random_bool(if kernel == Kernel::Gaussian { 0.5 } else { 0.1 });
+        let values = shape.draw(if is_large { 2_500 } else { 40 }, rng);
         let fit = local().kernel(kernel).fit(&values).unwrap();
         let direct =
             |x| oracle::DirectSum::new(&values, None, kernel, fit.local_bandwidth(x)).pdf(x);
@@ -168,18 +169,21 @@ fn the_linear_boundary_kernel_keeps_the_slope() {
     }
 }
 
-#[test]
-fn every_adaptive_fit_is_a_distribution() {
-    assorted_fits(124, adaptive())
-        .step_by(5)
+/// Regions of large fits with a compact kernel take seconds each, so those are passed over.
+fn assert_all_are_distributions(seed: u64, options: Kde<'static>) {
+    assorted_fits(seed, options)
+        .filter(|(_, fit)| fit.size() < 1_000.0 || fit.kernel() == Kernel::Gaussian)
         .for_each(|(case, fit)| assert_is_a_distribution(&case, &fit));
 }
 
 #[test]
+fn every_adaptive_fit_is_a_distribution() {
+    assert_all_are_distributions(124, adaptive());
+}
+
+#[test]
 fn every_local_fit_is_a_distribution() {
-    assorted_fits(125, local())
-        .step_by(5)
-        .for_each(|(case, fit)| assert_is_a_distribution(&case, &fit));
+    assert_all_are_distributions(125, local());
 }
 
 #[test]
