@@ -349,7 +349,7 @@ typedef struct {
 // The nodes are too far apart to show the estimate; `value` is their spacing.
 #define KERNFOLD_NOTE_COARSE_WINDOW 7
 
-// A few isolated observations set the bandwidth; `value` is their number.
+// Isolated observations set the bandwidth, or it leaves many isolated; `value` is their number.
 #define KERNFOLD_NOTE_ISOLATED 8
 
 // The chains have barely explored their target; `value` is their effective size.

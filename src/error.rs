@@ -119,7 +119,7 @@ pub enum NoteKind {
     NoMinimum,
     /// The nodes are too far apart to show the estimate: their spacing.
     CoarseWindow,
-    /// A few isolated observations set the bandwidth: their number.
+    /// Isolated observations set the bandwidth, or it leaves many of them isolated: their number.
     Isolated,
     /// The chains have barely explored their target: their effective size.
     PoorMixing,

@@ -17,11 +17,12 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use crate::density::Variation;
-use crate::error::{Error, Note, Result, ensure, parse_name};
+use crate::error::{Error, Note, NoteKind, Result, ensure, parse_name};
 use crate::exec::Exec;
 use crate::kernel::Kernel;
 use crate::sample::Rows;
 use crate::summary::{Spread, Summary};
+use crate::support::Boundary;
 
 /// A way to choose the bandwidth from the data.
 // Stored fits hold the position of a variant, so new ones go last.
@@ -178,11 +179,17 @@ pub(crate) fn select(
     }
     require_spread(&denoised)?;
     let rule = |factor, scale: fn(&Spread) -> f64| {
+        ensure!(
+            summary.support.boundary != Boundary::Periodic,
+            Unsupported,
+            "the rule \"{}\" needs a standard deviation, which depends on where a period starts; use \"auto\"",
+            method.name()
+        );
         let spread = Spread::measure(rows, summary, &exec)?;
         let bandwidth = rules::reference(factor, scale(&spread), summary.independent_size());
         Ok::<_, Error>(Selection { bandwidth, ..Selection::default() })
     };
-    let selection = match method {
+    let mut selection = match method {
         Method::Auto if sensitivity > 0.0 => {
             variable::select(&denoised, kernel, Some(sensitivity), exec)
         }
@@ -203,7 +210,30 @@ pub(crate) fn select(
             tied::select(&denoised, exec, |sample, exec| bcv::select(sample, kernel, exec))
         }
     }?;
+    if method == Method::Auto && sensitivity == 0.0 {
+        selection.notes.extend(scattered_note(&denoised, selection.bandwidth));
+    }
     Ok(Selection { method: Some(method), ..selection })
+}
+
+/// Squared error is decided where the density is highest, so a pole or a narrow peak can leave
+/// one bandwidth too small for much of the sample.
+fn scattered_note(summary: &Summary, h: f64) -> Option<Note> {
+    /// Gaussians further apart than two bandwidths are separate modes.
+    const APART: f64 = 2.5;
+    const LEAST_GAPS: usize = 50;
+    const LEAST_MASS: f64 = 0.1;
+    let wide =
+        summary.atoms.windows(2).filter(|pair| pair[1].position - pair[0].position > APART * h);
+    let (gaps, mass) =
+        wide.fold((0, 0.0), |(gaps, mass), pair| (gaps + 1, mass + pair[0].mass.min(pair[1].mass)));
+    (gaps >= LEAST_GAPS && mass >= LEAST_MASS).then(|| {
+        let message = format!(
+            "a narrow peak set the bandwidth, which leaves {gaps} separate bumps elsewhere; \
+             use the adaptive estimator, or transform the data"
+        );
+        Note::new(NoteKind::Isolated, gaps as f64, message)
+    })
 }
 
 /// A method's score at one bandwidth, from a summary fine enough for an estimate there.
@@ -255,7 +285,8 @@ fn require_pairs(summary: &Summary) -> Result<()> {
     ensure!(
         summary.self_pairs < 1.0 - 1e-9,
         NoSpread,
-        "a single observation has no spread to choose a bandwidth from; give the bandwidth"
+        "a single observation has all of the weight, so there is no spread to choose a bandwidth \
+         from; give the bandwidth"
     );
     Ok(())
 }

@@ -66,7 +66,7 @@ impl Table {
             let after = stretches.get(index + 1).map_or(model.support.upper, |next| next.from);
             table.nodes.extend((from > before).then_some((from.next_down(), 0.0)));
             table.nodes.push((from, estimate.pdf(from)));
-            if stretch.admits(width / 1024.0) {
+            if stretch.admits(width / 2.0) {
                 let knots = quadrature::knots(from, to, width * stretch.bandwidth, &corners);
                 knots.windows(2).for_each(|ends| table.add(ends[0], ends[1], estimate));
             } else {

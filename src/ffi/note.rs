@@ -28,7 +28,7 @@ pub const KERNFOLD_NOTE_SEVERAL_MINIMA: kernfold_note_kind = 5;
 pub const KERNFOLD_NOTE_NO_MINIMUM: kernfold_note_kind = 6;
 /// The nodes are too far apart to show the estimate; `value` is their spacing.
 pub const KERNFOLD_NOTE_COARSE_WINDOW: kernfold_note_kind = 7;
-/// A few isolated observations set the bandwidth; `value` is their number.
+/// Isolated observations set the bandwidth, or it leaves many isolated; `value` is their number.
 pub const KERNFOLD_NOTE_ISOLATED: kernfold_note_kind = 8;
 /// The chains have barely explored their target; `value` is their effective size.
 pub const KERNFOLD_NOTE_POOR_MIXING: kernfold_note_kind = 9;

@@ -168,13 +168,15 @@ impl<'a> Kde<'a> {
         job: &mut Job,
         share: f64,
     ) -> Result<Fit> {
-        let Selection { bandwidth, method, notes, variation, .. } = selection;
-        let Self { kernel, sensitivity, support, tol, .. } = *self;
+        let Selection { bandwidth, method, mut notes, variation, .. } = selection;
+        let Self { kernel, sensitivity, tol, .. } = *self;
         let adaptive = Variation::Adaptive(Adaptation { sensitivity, pilot: 1.0 });
         let variation = variation.or((sensitivity > 0.0).then_some(adaptive));
         if let Some(variation) = &variation {
             summary = job.fine_enough_to_vary(bandwidth, variation, summary)?;
         }
+        notes.extend(summary.reflect_point_mass_on_bound());
+        let support = summary.support;
         let (size, effective_size) = (summary.size, summary.independent_size());
         let blocks = summary.blocks.map_or(Vec::new(), |blocks| blocks.atoms);
         let model = Model {

@@ -53,8 +53,7 @@ impl Density {
     /// Where the density exceeds `level`.
     fn above(&self, nodes: &[(f64, f64)], level: f64) -> Vec<Interval> {
         let end = |inside: usize, outside: Option<&(f64, f64)>| {
-            let inside = nodes[inside].0;
-            outside.map_or(inside, |outside| edge(inside, outside.0, |x| self.pdf(x) > level))
+            outside.map_or(nodes[inside].0, |&outside| self.crossing(nodes[inside], outside, level))
         };
         let (mut intervals, mut first) = (Vec::new(), 0);
         for run in nodes.chunk_by(|a, b| (a.1 > level) == (b.1 > level)) {
@@ -66,6 +65,23 @@ impl Density {
             first = after;
         }
         intervals
+    }
+
+    /// Where the density falls to `level`, between a node above it and one that is not.
+    fn crossing(&self, mut inside: (f64, f64), mut outside: (f64, f64), level: f64) -> f64 {
+        /// Nodes are so close that each chord gains several digits.
+        const CHORDS: usize = 2;
+        if self.kernel().derivatives() == 0 || level == 0.0 {
+            return edge(inside.0, outside.0, |x| self.pdf(x) > level);
+        }
+        let chord =
+            |a: (f64, f64), b: (f64, f64)| a.0 + (b.0 - a.0) * ((a.1 - level) / (a.1 - b.1));
+        for _ in 0..CHORDS {
+            let x = chord(inside, outside);
+            let node = (x, self.pdf(x));
+            *(if node.1 > level { &mut inside } else { &mut outside }) = node;
+        }
+        chord(inside, outside)
     }
 
     /// Where the density is flat at the level, `wider` holds too much and `narrower` too little.

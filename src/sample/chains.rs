@@ -27,7 +27,7 @@ impl Chains {
     pub fn new(labels: Labels, rows: &Rows) -> Result<Self> {
         let members = members(labels, rows.len())?;
         if let Some(stuck) = members.iter().find(|runs| !moves(runs, rows)) {
-            let message = "a chain never moved: all of its draws are equal; leave it out";
+            let message = "a chain never moved: it has one draw, or all are equal; leave it out";
             return Err(Error::new(ErrorKind::NoSpread, message).at_row(stuck[0].start));
         }
         if members.iter().all(|runs| runs.len() == 1) {
@@ -84,9 +84,11 @@ fn members(labels: Labels, rows: usize) -> Result<Vec<Vec<Range<usize>>>> {
     for end in labels.changes().chain([rows]) {
         let label = labels.get(start);
         if label.is_nan() {
-            return Err(Error::new(ErrorKind::NotFinite, "a chain label is missing").at_row(start));
+            return Err(
+                Error::new(ErrorKind::BadArgument, "a chain label is missing").at_row(start)
+            );
         }
-        let index = *index_of.entry((label + 0.0).to_bits()).or_insert(members.len());
+        let index = *index_of.entry(labels.identity(start)).or_insert(members.len());
         members.resize_with(members.len().max(index + 1), Vec::new);
         members[index].push(start..end);
         start = end;

@@ -62,7 +62,15 @@ impl Column<'_> {
                 || is_constant(*view, rows.start - 1..rows.end)
             ))
         });
-        blocks.flatten().filter(|&row| self.get(row) != self.get(row - 1))
+        blocks.flatten().filter(|&row| self.identity(row) != self.identity(row - 1))
+    }
+
+    /// A key that only equal values share, even integers too large for `f64` to tell apart.
+    pub(crate) fn identity(&self, row: usize) -> u64 {
+        match self {
+            Self::I64(view) => view[row].cast_unsigned(),
+            _ => (self.get(row) + 0.0).to_bits(),
+        }
     }
 
     /// The number of rows.

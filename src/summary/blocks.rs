@@ -45,7 +45,7 @@ impl Blocks {
             };
             exec.share(chains.blocks().into_iter(), NANOSECONDS * rows.len() as f64, Vec::new, read)
         })?;
-        let (mut atoms, mut sums) = (Vec::new(), Vec::new());
+        let (mut parts, mut sums) = (Vec::new(), Vec::new());
         for (block, batch_sums) in
             done.into_iter().flatten().collect::<BTreeMap<_, _>>().into_values()
         {
@@ -53,11 +53,25 @@ impl Blocks {
             if block.cell_width < cell_width {
                 exact::merge_into_cells(&mut block.atoms, cell_width);
             }
-            atoms.push(block.atoms);
+            parts.push((batch_sums.first().map(|&(chain, _)| chain), block.atoms));
             sums.extend(batch_sums);
         }
         // Alternating draws can beat independent ones for the mean, but not for a density.
         let effective_size = Batches::effective_size(&sums).min(summary.effective_size()).max(1.0);
+        if chains.ranges.len() > 1
+            && effective_size < (parts.len() as f64).min(summary.effective_size() / 4.0)
+        {
+            // The blocks of one chain would confirm its own quirks, so only whole chains are compared.
+            parts.dedup_by(|(chain, later), (kept_chain, kept)| {
+                let is_same = chain == kept_chain;
+                if is_same {
+                    kept.append(later);
+                    kept.sort_by(|a, b| a.position.total_cmp(&b.position));
+                }
+                is_same
+            });
+        }
+        let atoms = parts.into_iter().map(|(_, atoms)| atoms).collect();
         Ok(Self { atoms, cell_width, effective_size }.normalised())
     }
 

@@ -17,7 +17,7 @@ pub(crate) use blocks::Blocks;
 use reduce::Reduced;
 pub(crate) use reduce::Resolution;
 pub(crate) use spread::Spread;
-pub(crate) use ties::{Pattern, Ties};
+pub(crate) use ties::{Pattern, Ties, typical_gap};
 
 use crate::error::{Note, NoteKind, Result, ensure};
 use crate::exec::Exec;

@@ -3,6 +3,7 @@
 use super::{Blocks, Summary};
 use crate::error::{Brief, Note, NoteKind};
 use crate::grid::Atom;
+use crate::support::{Boundary, Support};
 
 const LEAST_MASS: f64 = 0.02;
 const LEAST_COPIES: f64 = 5.0;
@@ -15,31 +16,56 @@ const LEAST_RATIO: f64 = 10.0;
 const LEAST_VALUES: usize = 12;
 
 impl Summary {
+    /// The indices of the atoms that are point masses.
+    pub fn point_masses(&self) -> Vec<usize> {
+        // Masses are rounded, so a count that is exactly on a limit needs a little room.
+        const ROOM: f64 = 1.0 + 1e-9;
+        let is_point_mass = |&index: &usize| {
+            let atom = &self.atoms[index];
+            ROOM * atom.mass >= LEAST_MASS
+                && ROOM * atom.copies() >= LEAST_COPIES
+                && self.atoms.len() >= LEAST_VALUES
+                && self
+                    .masses_around(index, NEIGHBOURS)
+                    .all(|mass| atom.mass > ROOM * LEAST_RATIO * mass)
+        };
+        (0..self.atoms.len()).filter(is_point_mass).collect()
+    }
+
+    fn masses_around(&self, index: usize, reach: usize) -> impl Iterator<Item = f64> {
+        let after = self.atoms[index + 1..].iter().take(reach);
+        self.atoms[index.saturating_sub(reach)..index].iter().chain(after).map(|atom| atom.mass)
+    }
+
+    /// Changes the linear boundary kernel for reflection if a point mass is on a bound, and says
+    /// so. That kernel would give it a third more mass, at the cost of all the rest.
+    pub fn reflect_point_mass_on_bound(&mut self) -> Option<Note> {
+        let Support { lower, upper, .. } = self.support;
+        let positions = self.support.is_linear().then(|| self.point_masses())?.into_iter();
+        let bound = positions
+            .map(|index| self.atoms[index].position)
+            .find(|&x| x == lower || x == upper)?;
+        self.support.boundary = Boundary::Reflect;
+        let message = format!(
+            "the bound {} holds a point mass, so the estimate is reflected there to keep its size",
+            Brief(bound)
+        );
+        Some(Note::new(NoteKind::PointMass, bound, message))
+    }
+
     /// The summary with each point mass cut down to its neighbours' level, and a note on each.
     ///
     /// Taking the value out would leave a hole in rounded data, as sharp a feature as the spike.
     pub fn without_point_masses(&self) -> Option<(Self, Vec<Note>)> {
-        // Masses are rounded, so a count that is exactly on a limit needs a little room.
-        const ROOM: f64 = 1.0 + 1e-9;
-        let atoms = &self.atoms;
-        let around = |index: usize, reach: usize| {
-            let after = atoms[index + 1..].iter().take(reach);
-            atoms[index.saturating_sub(reach)..index].iter().chain(after).map(|atom| atom.mass)
-        };
-        let is_point_mass = |&index: &usize| {
-            let atom = &atoms[index];
-            ROOM * atom.mass >= LEAST_MASS
-                && ROOM * atom.copies() >= LEAST_COPIES
-                && around(index, NEIGHBOURS).all(|mass| atom.mass > ROOM * LEAST_RATIO * mass)
-        };
-        let spikes: Vec<usize> = (0..atoms.len()).filter(is_point_mass).collect();
-        if spikes.is_empty() || atoms.len() < LEAST_VALUES {
+        let (atoms, spikes) = (&self.atoms, self.point_masses());
+        if spikes.is_empty() {
             return None;
         }
         let (mut rest, mut notes) = (self.clone(), Vec::new());
         for index in spikes {
             let Atom { position, mass, self_pairs } = atoms[index];
-            let level = around(index, 1).sum::<f64>() / around(index, 1).count() as f64;
+            let level = self.masses_around(index, 1).sum::<f64>()
+                / self.masses_around(index, 1).count() as f64;
             rest.atoms[index] =
                 Atom { position, mass: level, self_pairs: self_pairs * level / mass };
             if let Some(blocks) = &mut rest.blocks {

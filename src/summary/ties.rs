@@ -86,7 +86,7 @@ impl Summary {
         if !is_tied && (self.effective_size() >= SMALL_SAMPLE || self.cell_width > 0.0) {
             return None;
         }
-        let (gap, least_seen) = (self.typical_gap(), UNDISTORTED_CELLS * self.cell_width);
+        let (gap, least_seen) = (typical_gap(&self.atoms), UNDISTORTED_CELLS * self.cell_width);
         let (pattern, step) = if !is_tied {
             (Pattern::Untied, gap)
         } else if gap > 1.5 * self.cell_width && self.lies_on_multiples_of(gap) {
@@ -99,36 +99,36 @@ impl Summary {
         Some(Ties { pattern, step, coincidence: self.coincidence() })
     }
 
-    /// Neighbouring gaps, each weighted by the lighter of its two atoms.
-    fn weighted_gaps(&self) -> impl Iterator<Item = (f64, f64)> {
-        let lighter = self.atoms.windows(2).map(|pair| pair[0].mass.min(pair[1].mass));
-        gaps(&self.atoms).zip(lighter)
-    }
-
     /// Whether three quarters of the gaps, by weight, are within a tenth of a step of a multiple.
     fn lies_on_multiples_of(&self, step: f64) -> bool {
         let is_multiple = |gap: f64| gap > step / 2.0 && (gap / step + 0.1).fract() < 0.2;
         let vote =
             |(gap, weight): (f64, f64)| if is_multiple(gap) { weight } else { -3.0 * weight };
-        self.weighted_gaps().map(vote).sum::<f64>() > 0.0
-    }
-
-    /// The weighted median gap.
-    fn typical_gap(&self) -> f64 {
-        let mut gaps: Vec<(f64, f64)> = self.weighted_gaps().collect();
-        let weight = |gaps: &[(f64, f64)]| gaps.iter().map(|(_, weight)| weight).sum::<f64>();
-        let (mut to_go, mut rest) = (weight(&gaps) * (0.5 - 1e-9), gaps.as_mut_slice());
-        while rest.len() > 1 {
-            let half = rest.len() / 2;
-            rest.select_nth_unstable_by_key(half, |(gap, _)| gap.to_bits());
-            let (low, high) = rest.split_at_mut(half);
-            (to_go, rest) =
-                if to_go <= weight(low) { (to_go, low) } else { (to_go - weight(low), high) };
-        }
-        rest[0].0
+        weighted_gaps(&self.atoms).map(vote).sum::<f64>() > 0.0
     }
 }
 
 pub(super) fn gaps(atoms: &[Atom]) -> impl Iterator<Item = f64> {
     atoms.windows(2).map(|pair| pair[1].position - pair[0].position)
+}
+
+/// Neighbouring gaps, each weighted by the lighter of its two atoms.
+fn weighted_gaps(atoms: &[Atom]) -> impl Iterator<Item = (f64, f64)> {
+    let lighter = atoms.windows(2).map(|pair| pair[0].mass.min(pair[1].mass));
+    gaps(atoms).zip(lighter)
+}
+
+/// The weighted median gap between two atoms or more.
+pub(crate) fn typical_gap(atoms: &[Atom]) -> f64 {
+    let mut gaps: Vec<(f64, f64)> = weighted_gaps(atoms).collect();
+    let weight = |gaps: &[(f64, f64)]| gaps.iter().map(|(_, weight)| weight).sum::<f64>();
+    let (mut to_go, mut rest) = (weight(&gaps) * (0.5 - 1e-9), gaps.as_mut_slice());
+    while rest.len() > 1 {
+        let half = rest.len() / 2;
+        rest.select_nth_unstable_by_key(half, |(gap, _)| gap.to_bits());
+        let (low, high) = rest.split_at_mut(half);
+        (to_go, rest) =
+            if to_go <= weight(low) { (to_go, low) } else { (to_go - weight(low), high) };
+    }
+    rest[0].0
 }

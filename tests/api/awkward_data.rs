@@ -1,6 +1,6 @@
 //! The defaults on rounded, heaped, repeated and oddly scaled data.
 
-use kernfold::{Kde, Kernel, Method, NoteKind, kde};
+use kernfold::{Kde, Kernel, Method, Note, NoteKind, Sample, kde};
 
 use crate::support::data::{self, Shape, lehmer_bimodal, lehmer_normal, map, normal_scores};
 use crate::support::{assert_close, oracle};
@@ -43,6 +43,45 @@ fn heaping_is_not_taken_for_structure() {
         assert_eq!(oracle::count_modes(&default_view(&fit).y, 0.01), 1);
         assert_eq!(noted(fit.notes(), NoteKind::Heaped), Some(10.0));
     }
+}
+
+#[test]
+fn heaps_among_measurements_or_on_dozens_are_not_taken_for_structure() {
+    for (fine, coarse) in [(1e-12, 1.0), (0.01, 1.0), (1.0, 12.0), (1.0, 7.0)] {
+        for n in [2_000, 30_000] {
+            let clean = map(&data::normals(n, 31), |z| 45.0 + 20.0 * z);
+            let heap =
+                |(row, &x): (usize, &f64)| round_to(if row % 3 == 0 { coarse } else { fine }, x);
+            let fit = kde(&clean.iter().enumerate().map(heap).collect::<Vec<_>>()).unwrap();
+            assert_close(fit.bandwidth(), select(&clean, Method::Auto).max(0.44 * coarse), 0.15);
+            assert_close(noted(fit.notes(), NoteKind::Heaped).unwrap(), coarse, 1e-3);
+        }
+    }
+}
+
+#[test]
+fn edges_in_counts_are_not_taken_for_repeats() {
+    let scores = kde(Sample::new(&[1, 2, 3, 4, 5]).counts(&[400, 100, 50, 100, 400])).unwrap();
+    assert_eq!((scores.bandwidth(), scores.modes().len()), (0.5, 2));
+    let rng = &mut data::rng(32);
+    let geometric = map(&data::Bounded::Exponential.draw(30_000, rng), |x| (10.0 * x).floor());
+    assert_eq!(select(&geometric, Method::Auto), 0.5);
+    // Real repeats of rounded values still count.
+    let rounded = map(&data::normals(2_000, 33), |z| round_to(0.05, z));
+    assert_close(select(&rounded.repeat(20), Method::Auto), select(&rounded, Method::Auto), 0.15);
+}
+
+#[test]
+fn huge_counts_are_still_their_distinct_values() {
+    let values = data::normals(500, 34);
+    let h = select(Sample::new(&values).counts(&[1_000_000_000; 500]), Method::Auto);
+    assert_close(h, select(&values, Method::Auto), 0.15);
+}
+
+#[test]
+fn a_pole_that_scatters_the_rest_is_noted() {
+    let values = map(&data::normals(2_000, 35), |z| z.powi(4));
+    assert!(noted(kde(&values).unwrap().notes(), NoteKind::Isolated).unwrap() > 200.0);
 }
 
 #[test]
@@ -99,12 +138,15 @@ fn a_point_mass_does_not_set_the_bandwidth() {
 }
 
 #[test]
-fn continuous_data_get_no_notes() {
+fn continuous_data_get_no_notes_on_ties() {
     let rng = &mut data::rng(27);
     for shape in Shape::ALL.into_iter().filter(|s| ![Shape::Rounded, Shape::PointMass].contains(s))
     {
         for n in [5, 100, 1_100, 5_000, 200_000] {
-            assert_eq!(kde(&shape.draw(n, rng)).unwrap().notes(), [], "{shape:?} n={n}");
+            let fit = kde(&shape.draw(n, rng)).unwrap();
+            let is_peaked = matches!(shape, Shape::Spike | Shape::Lognormal);
+            let is_due = |note: &Note| is_peaked && note.kind == NoteKind::Isolated;
+            assert!(fit.notes().iter().all(is_due), "{shape:?} n={n}: {:?}", fit.notes());
         }
     }
 }

@@ -182,6 +182,30 @@ fn a_periodic_fit_does_not_depend_on_where_the_circle_is_cut() {
 }
 
 #[test]
+fn a_rounded_periodic_fit_does_not_depend_on_the_cut_either() {
+    let options = Kde::new().bounds(0.0, 24.0).boundary(Boundary::Periodic);
+    for shift in [0.0, 12.0] {
+        let hours =
+            map(&data::normals(50_000, 95), |z| ((2.0 * z).round() + shift).rem_euclid(24.0));
+        assert_eq!(options.select(&hours).unwrap().bandwidth, 0.5);
+        assert_fails(
+            options.bandwidth(Method::Silverman).fit(&hours),
+            ErrorKind::Unsupported,
+            "period",
+            None,
+        );
+    }
+}
+
+#[test]
+fn a_point_mass_on_a_bound_keeps_its_size() {
+    let values = [vec![0.0; 9_000], map(&data::normals(1_000, 96), |z| 10.0 + z)].concat();
+    let fit = Kde::new().bounds(0.0, INF).fit(&values).unwrap();
+    assert_close(fit.cdf(5.0), 0.9, 1e-4);
+    assert_eq!(fit.support().boundary, Boundary::Reflect);
+}
+
+#[test]
 fn a_window_past_the_bounds_has_the_same_area() {
     let fit = Kde::new().bounds(0.0, 1.0).fit(&midpoints(300)).unwrap();
     let window = Window { from: Some(-1.0), to: Some(3.0), ..Window::default() };

@@ -29,6 +29,21 @@ fn chains_that_disagree_are_worth_little() {
 }
 
 #[test]
+fn a_nearly_stuck_chain_does_not_set_the_bandwidth() {
+    let values =
+        [data::normals(3_000, 108), map(&data::normals(1_000, 109), |z| 0.7 + 1e-4 * z)].concat();
+    let labels: Vec<i32> = (0..4_000).map(|row| row / 1_000).collect();
+    let fit = kde(Sample::new(&values).chains(&labels)).unwrap();
+    assert!(
+        fit.bandwidth() > 0.1,
+        "{} {} {:?}",
+        fit.bandwidth(),
+        fit.effective_size(),
+        fit.notes()
+    );
+}
+
+#[test]
 fn repeats_do_not_shrink_the_bandwidth() {
     for n in [100, 1_000, 20_000] {
         let distinct = data::normals(n, 103);
@@ -129,6 +144,13 @@ fn bad_chains() {
         "never moved",
         Some(3),
     );
+    let large = [0, 0, 0, 1, 1, 1].map(|label: i64| (1 << 60) + label);
+    assert_fails(kde(sample().chains(&large)), ErrorKind::NoSpread, "never moved", Some(3));
     let labels = [1.0, 1.0, f64::NAN, 1.0, 1.0, 1.0];
-    assert_fails(kde(sample().chains(&labels)), ErrorKind::NotFinite, "label is missing", Some(2));
+    assert_fails(
+        kde(sample().chains(&labels)),
+        ErrorKind::BadArgument,
+        "label is missing",
+        Some(2),
+    );
 }

@@ -179,6 +179,15 @@ fn mass_too_far_out_to_draw_still_counts() {
 }
 
 #[test]
+fn queries_stay_smooth_at_a_large_offset() {
+    let near_zero = data::map(&data::normals(300, 114), |z| (z + 1.7e12) - 1.7e12);
+    let (plain, shifted) =
+        (fit_at(&near_zero, 0.3), fit_at(&data::map(&near_zero, |x| x + 1.7e12), 0.3));
+    assert_close(shifted.cdf(1.7e12 + 0.5), plain.cdf(0.5), 1e-4);
+    assert_close(shifted.variance(), plain.variance(), 1e-4);
+}
+
+#[test]
 fn draws_follow_their_seed() {
     let fit = fit_at(&data::eruptions(), 0.3);
     let draw = |seed| {

@@ -5,6 +5,7 @@
 //! minimises ∫₀^Λ (1 − G)² (P − V) + ∫₀^∞ G² V.
 
 mod cutoff;
+mod heaping;
 pub(super) mod noise;
 mod signal;
 
@@ -48,7 +49,10 @@ pub(super) fn analyse<'a>(
     let (signal, kept) = find_signal(summary, spread.robust(), &noise, exec)?;
     let criterion = Criterion::new(&signal, &kept, summary, &noise, kernel);
 
-    let widest = rules::widest_useful(summary, &spread);
+    // Repeats leave fewer independent observations, which want a wider kernel.
+    let widest = (rules::widest_useful(summary, &spread)
+        * (noise.floor / summary.self_pairs).powf(0.2))
+    .min(summary.support.width());
     let trial = |bandwidth: f64| Trial { bandwidth, score: criterion.at(bandwidth) };
     let centre = (signal.node_width / (kept.cutoff * signal.step)).min(widest);
     let first = FIRST_TRIALS.map(|k| centre * STEP.powi(k)).filter(|&h| h < widest);

@@ -1,14 +1,15 @@
 //! What ties do to the spectrum: rounding repeats it, repeats raise its floor, and heaping puts
 //! spikes in it. None of these is structure in the density.
 
-use std::f64::consts::{LN_2, PI, TAU};
+use std::f64::consts::{LN_2, PI};
 
-use rustfft::num_complex::Complex64;
-
+use super::heaping::{self, Heaps};
 use super::signal::Signal;
 use crate::error::{Brief, Note, NoteKind};
+use crate::grid::Atom;
 use crate::spectrum::Layout;
-use crate::summary::{Pattern, Summary, Ties};
+use crate::summary::{Pattern, Summary};
+use crate::support::Boundary;
 
 /// A floor this many times that of independent data is taken as proof of repeats.
 pub(crate) const CLEARLY_RAISED: f64 = 1.3;
@@ -26,33 +27,45 @@ pub(crate) struct Noise {
 
 impl Noise {
     pub fn of(summary: &Summary) -> Self {
-        let independent =
-            Self { floor: summary.self_pairs, step: 0.0, least_bandwidth: 0.0, notes: vec![] };
-        // The blocks of a chain show its repeats, but not its rounding.
-        let is_relevant =
-            |ties: &Ties| summary.blocks.is_none() || ties.pattern == Pattern::Rounded;
-        let Some(ties) = summary.ties().filter(is_relevant) else {
-            return independent;
+        /// The median behind [`overdispersion`] is often low by this factor.
+        const DOUBT: f64 = 1.5;
+        let independent = summary.self_pairs;
+        let mut noise = Self { floor: independent, step: 0.0, least_bandwidth: 0.0, notes: vec![] };
+        let Some(ties) = summary.ties() else {
+            return noise;
         };
-        let floor =
-            measured_floor(summary, ties.step).min(ties.coincidence).max(summary.self_pairs);
-        let is_raised = floor > CLEARLY_RAISED * summary.self_pairs;
-        let mut noise =
-            Self { floor, step: ties.step, least_bandwidth: ties.step / 2.0, notes: vec![] };
-        match ties.pattern {
-            Pattern::Suspected if !is_raised => return independent,
-            Pattern::Suspected | Pattern::Repeated => {
-                let message = format!(
-                    "values repeat; the bandwidth is for about {:.0} independent observations",
+        let most = match ties.pattern {
+            Pattern::Rounded => {
+                ties.coincidence.min(DOUBT * overdispersion(&summary.atoms) * independent)
+            }
+            _ => ties.coincidence,
+        };
+        let floor = measured_floor(summary, ties.step).min(most).max(independent);
+        let is_raised = floor > CLEARLY_RAISED * independent;
+        let applies = match ties.pattern {
+            Pattern::Rounded => true,
+            // The blocks of a chain show its repeats, but not its rounding.
+            _ if summary.blocks.is_some() => false,
+            pattern => is_raised || pattern != Pattern::Suspected,
+        };
+        if applies {
+            (noise.floor, noise.step, noise.least_bandwidth) = (floor, ties.step, ties.step / 2.0);
+            noise.notes.extend(ties.rounding_note());
+            if matches!(ties.pattern, Pattern::Repeated | Pattern::Suspected) {
+                let worth = format!(
+                    "the bandwidth is for about {:.0} independent observations",
                     1.0 / floor
                 );
-                noise.notes.push(Note::new(NoteKind::Repeated, 1.0 / floor, message));
+                let effect = if is_raised { &worth } else { "they are too few to matter" };
+                noise.notes.push(Note::new(
+                    NoteKind::Repeated,
+                    1.0 / floor,
+                    format!("values repeat; {effect}"),
+                ));
             }
-            Pattern::Rounded => {
-                noise.notes.extend(ties.rounding_note());
-                noise.allow_for_heaping(summary, &ties);
-            }
-            Pattern::Untied => {}
+        }
+        if let Some(heaps) = heaping::find(summary, &ties, floor) {
+            noise.allow_for(heaps);
         }
         noise
     }
@@ -62,11 +75,8 @@ impl Noise {
         PI * signal.node_width / (self.step * signal.step)
     }
 
-    fn allow_for_heaping(&mut self, summary: &Summary, ties: &Ties) {
-        let Some((multiple, power)) = heaping(summary, ties.step) else {
-            return;
-        };
-        self.step = multiple * ties.step;
+    fn allow_for(&mut self, Heaps { step, power }: Heaps) {
+        self.step = step;
         // The bandwidth that leaves the ripple which half a step leaves on fully rounded data.
         let least = self.step * (0.25 + power.ln() / (4.0 * PI * PI)).max(0.0).sqrt();
         self.least_bandwidth = self.least_bandwidth.max(least);
@@ -80,41 +90,38 @@ impl Noise {
 
 /// The level of P over the upper half of the band below π/step.
 fn measured_floor(summary: &Summary, step: f64) -> f64 {
-    let mut power =
-        Layout::open(&summary.atoms, None, step / 2.0, 1 << 14).transform(&summary.atoms).power();
-    let half = power.len() / 2;
-    let upper = &mut power[half..];
+    const MOST_NODES: usize = 1 << 14;
+    let (atoms, support) = (&summary.atoms, summary.support);
+    // Cut open, a period would have two edges, and their power would pass for noise.
+    let layout = match support.boundary {
+        Boundary::Periodic => {
+            Layout::closed(support.lower, support.width(), step / 2.0, MOST_NODES)
+        }
+        _ => Layout::open(atoms, None, step / 2.0, MOST_NODES),
+    };
+    let mut power = layout.transform(atoms).power();
+    power.truncate((PI * layout.node_width / (step * layout.step()) + 1.001) as usize);
     // Noise power is exponentially distributed, so its median is ln 2 times its mean.
-    *upper.select_nth_unstable_by(upper.len() / 2, f64::total_cmp).1 / LN_2
+    median(power.split_off(power.len() / 2)) / LN_2
 }
 
-/// The largest round multiple of the step on which values heap, and P at its frequency.
-fn heaping(summary: &Summary, step: f64) -> Option<(f64, f64)> {
-    const MULTIPLES: [usize; 7] = [100, 50, 25, 20, 10, 5, 2];
-    /// Every frequency tested has a whole number of cycles in this many steps.
-    const PERIOD: usize = 200;
-    /// Noise alone exceeds this many times its floor with probability e⁻²⁰.
-    const SIGNIFICANT: f64 = 20.0;
-
-    let (mut residues, mut residue) = ([0.0; PERIOD], 0);
-    let mut previous = summary.atoms[0].position;
-    for atom in &summary.atoms {
-        // Counting gap by gap keeps an error in the step from building up.
-        residue = (residue + ((atom.position - previous) / step + 0.5) as usize % PERIOD) % PERIOD;
-        residues[residue] += atom.mass;
-        previous = atom.position;
-    }
-    let power = |cycles: usize| {
-        let turn = Complex64::cis(TAU * cycles as f64 / PERIOD as f64);
-        residues.iter().fold(Complex64::ZERO, |sum, mass| sum * turn + mass).norm_sqr()
+/// The variance of the counts of rounded values over that of independent ones.
+///
+/// An edge or a spike raises the whole spectrum, but only a few counts, so a median tells them
+/// from repeats. It is 1 if there are too few values to tell.
+fn overdispersion(atoms: &[Atom]) -> f64 {
+    const LEAST_VALUES: usize = 10;
+    const MEDIAN_OF_CHI_SQUARED: f64 = 0.455;
+    let is_full = |three: &&[Atom]| three.iter().all(|atom| atom.copies() > 1.5);
+    let bend = |a: &[Atom]| {
+        (a[0].mass - 2.0 * a[1].mass + a[2].mass).powi(2)
+            / (a[0].self_pairs + 4.0 * a[1].self_pairs + a[2].self_pairs)
     };
-    MULTIPLES.into_iter().find_map(|multiple| {
-        let cycles = PERIOD / multiple;
-        let first = power(cycles);
-        let least = (SIGNIFICANT * summary.self_pairs).max(first / 2.0);
-        let is_heaped = first > least
-            && first > 4.0 * power(cycles / 2)
-            && (2..=multiple / 2).all(|harmonic| power(harmonic * cycles) > least);
-        is_heaped.then_some((multiple as f64, first))
-    })
+    let bends: Vec<f64> = atoms.windows(3).filter(is_full).map(bend).collect();
+    if bends.len() < LEAST_VALUES { 1.0 } else { median(bends) / MEDIAN_OF_CHI_SQUARED }
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    let middle = values.len() / 2;
+    *values.select_nth_unstable_by(middle, f64::total_cmp).1
 }

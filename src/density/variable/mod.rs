@@ -110,7 +110,7 @@ impl VariableSum {
             let panel = accuracy::panel_width(self.tol, self.kernel)
                 * if is_smooth { SMOOTH_PANELS } else { 1.0 };
             let (wide, narrow): (Vec<_>, Vec<_>) =
-                stretches.iter().partition(|s| s.admits(panel / 1024.0));
+                stretches.iter().partition(|s| s.admits(panel / 2.0));
             let area =
                 self.integrate(&wide, panel, exec, |x| self.direct(x))? + self.mass_in(&narrow);
             self.scale = 1.0 / area.max(f64::MIN_POSITIVE);
