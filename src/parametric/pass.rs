@@ -37,9 +37,7 @@ pub(super) fn gather(rows: &Rows, family: Family, exec: &Exec) -> Result<Gathere
     let statistics @ Statistics { weight, squared_weight, .. } = whole.statistics;
     ensure!(weight > 0.0, Empty, "no observation is left once those not finite are dropped");
     let (observations, effective_size) = match rows.weights {
-        Some(weights) if !weights.are_counts => {
-            (whole.used as f64, weight * weight / squared_weight)
-        }
+        Some(_) if !rows.has_counts => (whole.used as f64, weight * weight / squared_weight),
         _ => (weight, weight),
     };
     ensure!(

@@ -106,7 +106,13 @@ impl<'a> Sample<'a> {
         let weights = (self.weights.or(self.counts))
             .map(|column| Weights::check(column, self.counts.is_some(), length, exec))
             .transpose()?;
-        Ok(Rows { values, weights, support, drop_non_finite: self.drop_non_finite })
+        Ok(Rows {
+            values,
+            weights,
+            has_counts: self.counts.is_some(),
+            support,
+            drop_non_finite: self.drop_non_finite,
+        })
     }
 }
 
@@ -114,7 +120,6 @@ impl<'a> Sample<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Weights<'a> {
     column: Column<'a>,
-    pub are_counts: bool,
     /// A power of two that brings the largest weight near 1, so that squares stay in range.
     scale: f64,
 }
@@ -155,7 +160,7 @@ impl<'a> Weights<'a> {
         }
         ensure!(largest > 0.0, BadWeight, "all {name} are zero");
         let exponent = if are_counts { 0 } else { libm::ilogb(largest).clamp(-1022, 1022) };
-        Ok(Self { column, are_counts, scale: libm::scalbn(1.0, -exponent) })
+        Ok(Self { column, scale: libm::scalbn(1.0, -exponent) })
     }
 }
 
@@ -164,6 +169,8 @@ impl<'a> Weights<'a> {
 pub(crate) struct Rows<'a> {
     pub values: Column<'a>,
     pub weights: Option<Weights<'a>>,
+    /// Whether the weights say how often each row was seen.
+    pub has_counts: bool,
     pub support: Support,
     pub drop_non_finite: bool,
 }
@@ -178,12 +185,12 @@ pub(crate) struct Block<'a> {
 impl Rows<'_> {
     /// Copies that an earlier pass made of some of these rows, with their weights if they have any.
     pub fn like<'b>(&self, values: &'b [f64], weights: &'b [f64]) -> Rows<'b> {
-        let as_copied =
-            |Weights { are_counts, .. }| Weights { column: weights.into(), are_counts, scale: 1.0 };
-        let Self { support, drop_non_finite, .. } = *self;
+        let as_copied = |_| Weights { column: weights.into(), scale: 1.0 };
+        let Self { has_counts, support, drop_non_finite, .. } = *self;
         Rows {
             values: values.into(),
             weights: self.weights.map(as_copied),
+            has_counts,
             support,
             drop_non_finite,
         }

@@ -68,10 +68,7 @@ impl Summary {
             blocks: None,
         }
         .normalised();
-        Ok(match rows.weights {
-            Some(weights) if weights.are_counts => Self { size: summary.total_weight, ..summary },
-            _ => summary,
-        })
+        Ok(if rows.has_counts { Self { size: summary.total_weight, ..summary } } else { summary })
     }
 
     /// Scales the masses to sum to 1.

@@ -73,7 +73,7 @@ impl Reduced {
         } else {
             atoms = singles;
         }
-        if rows.weights.is_some_and(|weights| weights.are_counts) {
+        if rows.has_counts {
             atoms.iter_mut().for_each(|atom| atom.self_pairs = atom.mass);
         }
         Ok(Self { atoms, cell_width, count, dropped })
