@@ -62,7 +62,7 @@ impl Interpolant {
     pub fn new(stretches: &[Stretch], error: f64) -> Self {
         let row = |&Stretch { from, to, bandwidth }: &Stretch| {
             let count = ((to - from) / (PANEL_WIDTH * bandwidth)).ceil();
-            let panels = vec![OnceLock::new(); count as usize];
+            let panels = (0..count as usize).map(|_| OnceLock::new()).collect();
             Row { from, to, panel_width: (to - from) / count, panels }
         };
         let usable = stretches.iter().filter(|s| s.from < s.to && s.admits(error));
