@@ -10,12 +10,15 @@ use rustfft::num_complex::Complex64;
 #[inline(always)]
 fn stencil(position: f64) -> (usize, [f64; 4]) {
     const SIXTH: f64 = 1.0 / 6.0;
-    let node = position as i64;
-    let t = position - node as f64;
+    // Adding 2⁵² rounds to a whole number, and leaves it in the low bits: quicker than a cast.
+    // At a whole `position` either neighbour may come out, and both give the same weights.
+    const WHOLE: f64 = (1_u64 << 52) as f64;
+    let rounded = (position - 0.5) + WHOLE;
+    let t = position - (rounded - WHOLE);
     let s = 1.0 - t;
     let (t3, s3) = (t * t * t * SIXTH, s * s * s * SIXTH);
     let weights = [s3, 4.0 * SIXTH - t * t + 3.0 * t3, 4.0 * SIXTH - s * s + 3.0 * s3, t3];
-    ((node - 1) as usize, weights)
+    (rounded.to_bits().wrapping_sub(WHOLE.to_bits() + 1) as usize, weights)
 }
 
 /// Mass on a circle of nodes, whose number is a power of two.

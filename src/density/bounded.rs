@@ -154,6 +154,25 @@ impl BoundedSum {
         }
     }
 
+    /// An interval of the support on which [`pdf`](Self::pdf) is one spline, and that spline. It
+    /// gives the same bits without the tests that would take most of the time.
+    pub fn shortcut(&self) -> Option<(f64, f64, impl Fn(f64) -> f64 + Copy)> {
+        let (patch, h, scale) = (self.sum.main_patch()?, self.sum.bandwidth, self.scale);
+        let zone = if self.support.is_linear() {
+            1.01 * self.sum.kernel.practical_reach() * h
+        } else {
+            0.0
+        };
+        let (from, to) =
+            (patch.from.max(self.support.lower + zone), patch.to.min(self.support.upper - zone));
+        Some((
+            from,
+            to,
+            #[inline(always)]
+            move |x| scale * (patch.value(x) / h),
+        ))
+    }
+
     pub fn log_pdf(&self, x: f64) -> f64 {
         /// Above this, h times the plain sum is far enough from rounding to divide by.
         const WELL_KNOWN: f64 = 1e-4;

@@ -162,13 +162,23 @@ impl Density {
 
     /// Writes the density at each of `points` to `out`.
     pub(crate) fn pdf_at_each(&self, points: Column, out: &mut [f64], exec: &Exec) -> Result<()> {
-        points.map_into(
-            out,
-            self.estimate.nanoseconds(),
-            exec,
-            #[inline(always)]
-            |x| self.pdf(x),
-        )
+        #[inline(never)]
+        fn anywhere(density: &Density, x: f64) -> f64 {
+            density.pdf(x)
+        }
+        let nanoseconds = self.estimate.nanoseconds();
+        if let Estimate::Fixed(sum) = &self.estimate
+            && let Some((from, to, spline)) = sum.shortcut()
+        {
+            return points.map_into(
+                out,
+                nanoseconds,
+                exec,
+                #[inline(always)]
+                move |x| if x > from && x < to { spline(x) } else { anywhere(self, x) },
+            );
+        }
+        points.map_into(out, nanoseconds, exec, |x| anywhere(self, x))
     }
 
     /// The estimate by fast sums that are precise enough to differentiate.

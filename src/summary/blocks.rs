@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::mixing::Batches;
-use super::{Reduced, Resolution, Summary, exact};
+use super::pilot::Pilot;
+use super::{Reduced, Summary, exact};
 use crate::error::{Note, NoteKind, Result};
 use crate::exec::Exec;
 use crate::grid::Atom;
 use crate::sample::{Chains, Rows};
+use crate::support::Support;
 
 /// With fewer effective draws than this, blocks are too short to be independent.
 const POOR_MIXING: f64 = 100.0;
@@ -37,11 +39,14 @@ impl Blocks {
         let (cell_width, batches) =
             (coarsening * summary.cell_width, Batches::new(summary, rows.len()));
         let done = chains.with_rows(rows, |rows| {
+            // The rows are known to be in the support, so cells may straddle its bounds.
+            let rows = Rows { support: Support::default(), ..*rows };
+            let lattice = Pilot::draw(&rows).and_then(|pilot| pilot.lattice(cell_width));
             let read = |done: &mut Vec<_>, range: Range<usize>| {
-                let (resolution, alone) =
-                    (Resolution::Width(cell_width), Exec::default().threads(1));
-                let block = Reduced::new(&rows.slice(range.clone()), resolution, alone);
-                done.push((range.start, (block, batches.sums(rows, chains, range))));
+                let lattice = lattice.filter(|lattice| lattice.cells < 4 * range.len());
+                let block =
+                    Reduced::on(&rows.slice(range.clone()), lattice, Exec::default().threads(1));
+                done.push((range.start, (block, batches.sums(&rows, chains, range))));
             };
             exec.share(chains.blocks().into_iter(), NANOSECONDS * rows.len() as f64, Vec::new, read)
         })?;
@@ -53,14 +58,18 @@ impl Blocks {
             if block.cell_width < cell_width {
                 exact::merge_into_cells(&mut block.atoms, cell_width);
             }
+            // A mean may round to just beyond a bound.
+            let Support { lower, upper, .. } = summary.support;
+            block
+                .atoms
+                .iter_mut()
+                .for_each(|atom| atom.position = atom.position.clamp(lower, upper));
             parts.push((batch_sums.first().map(|&(chain, _)| chain), block.atoms));
             sums.extend(batch_sums);
         }
         // Alternating draws can beat independent ones for the mean, but not for a density.
         let effective_size = Batches::effective_size(&sums).min(summary.effective_size()).max(1.0);
-        if chains.ranges.len() > 1
-            && effective_size < (parts.len() as f64).min(summary.effective_size() / 4.0)
-        {
+        if chains.ranges.len() > 1 && mixes_poorly(effective_size, summary) {
             // The blocks of one chain would confirm its own quirks, so only whole chains are compared.
             parts.dedup_by(|(chain, later), (kept_chain, kept)| {
                 let is_same = chain == kept_chain;
@@ -93,7 +102,7 @@ impl Blocks {
     }
 
     pub fn mixing_note(&self, summary: &Summary) -> Option<Note> {
-        (self.effective_size < POOR_MIXING.min(summary.effective_size() / 4.0)).then(|| {
+        mixes_poorly(self.effective_size, summary).then(|| {
             let message = format!(
                 "the chains are worth only about {:.0} independent draws, too few to judge their \
                  own error; run them longer",
@@ -102,4 +111,8 @@ impl Blocks {
             Note::new(NoteKind::PoorMixing, self.effective_size, message)
         })
     }
+}
+
+fn mixes_poorly(effective_size: f64, summary: &Summary) -> bool {
+    effective_size < POOR_MIXING.min(summary.effective_size() / 4.0)
 }

@@ -5,7 +5,7 @@ use super::pilot::Pilot;
 use crate::binning::linear::{self, Binned};
 use crate::error::Result;
 use crate::exec::Exec;
-use crate::grid::Atom;
+use crate::grid::{Atom, Lattice};
 use crate::sample::Rows;
 
 /// Up to this many rows, sorting is as quick as binning.
@@ -30,7 +30,7 @@ pub(super) struct Reduced {
 }
 
 impl Reduced {
-    pub fn new(rows: &Rows, resolution: Resolution, mut exec: Exec) -> Result<Self> {
+    pub fn new(rows: &Rows, resolution: Resolution, exec: Exec) -> Result<Self> {
         let pilot = (rows.len() > MOST_SORTED).then(|| Pilot::draw(rows)).flatten();
         let lattice = pilot.and_then(|pilot| match resolution {
             Resolution::Width(width) => pilot.lattice(width),
@@ -38,6 +38,11 @@ impl Reduced {
                 pilot.lattice(share * pilot.scale() * (rows.len() as f64).powf(-0.2))
             }
         });
+        Self::on(rows, lattice, exec)
+    }
+
+    /// Bins on this lattice, or with none keeps every distinct value.
+    pub fn on(rows: &Rows, lattice: Option<Lattice>, mut exec: Exec) -> Result<Self> {
         let pass = exec.step(if lattice.is_some() { 0.8 } else { 0.2 });
         let Binned { mut atoms, mut strays, count } = match lattice {
             Some(lattice) => linear::bin(rows, lattice, &pass)?,

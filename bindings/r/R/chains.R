@@ -106,8 +106,6 @@ as_labels <- function(chain) {
     refuse("'chain' must be a label for each draw, TRUE or \"columns\"")
   }
   if (is.factor(chain)) chain <- unclass(chain)
-  if (anyNA(chain)) {
-    raise("bad_argument", "a chain label is missing", which.max(is.na(chain)))
-  }
-  if (is.numeric(chain)) as_numbers(chain, "chain") else match(chain, chain)
+  if (is.numeric(chain)) return(as_numbers(chain, "chain"))
+  replace(match(chain, chain), is.na(chain), NA)
 }

@@ -45,6 +45,10 @@ impl Patches {
         Ok(Self { patches, reach: (2.0 * (8.0 / error).ln()).sqrt() })
     }
 
+    pub fn widest(&self) -> Option<&Patch> {
+        self.patches.iter().max_by(|a, b| (a.to - a.from).total_cmp(&(b.to - b.from)))
+    }
+
     #[inline(always)]
     fn covering(&self, x: f64) -> Option<&Patch> {
         let index = self.patches.partition_point(|patch| patch.to < x);

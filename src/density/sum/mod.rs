@@ -13,6 +13,7 @@ use crate::error::Result;
 use crate::exec::Exec;
 use crate::grid::Atom;
 use crate::kernel::Kernel;
+use crate::spectrum::Patch;
 
 #[derive(Clone, Debug)]
 pub(crate) struct KernelSum {
@@ -77,6 +78,11 @@ impl KernelSum {
             Route::Direct => None,
         };
         fast.unwrap_or_else(|| direct::sum(atoms, h, kernel.reach(), x, |u| u * kernel.pdf(u)))
+    }
+
+    /// The patch that most points are likely to fall in.
+    pub fn main_patch(&self) -> Option<&Patch> {
+        if let Route::Gaussian(patches) = &self.route { patches.widest() } else { None }
     }
 
     /// About how long one value takes.
