@@ -61,10 +61,11 @@ fn against_the_default(options: Kde) {
     let draws = &data::map(&data::autoregressive(1_000_000, 0.9, &mut data::rng(3)), f64::abs);
     let labels: Vec<i32> = (0..1_000_000).map(|row| row / 250_000).collect();
     let posterior = || fit(options.bounds(0.0, f64::INFINITY), Sample::new(draws).chains(&labels));
-    let [default, posterior, lcv, adaptive, local] = best_seconds(
+    let [default, plain, posterior, lcv, adaptive, local] = best_seconds(
         100,
         [
             &|| fit(options, normal),
+            &|| fit(options, draws),
             &posterior,
             &|| fit(options.bandwidth(Method::Lcv), normal),
             &|| fit(options.adaptive(0.5), normal),
@@ -72,7 +73,8 @@ fn against_the_default(options: Kde) {
         ],
     );
     println!("  n = 1e6: default fit {:.2} ms, and as multiples of it", 1e3 * default);
-    println!("    chains and a bound {:5.2} (target 3)", posterior / default);
+    println!("    chains and a bound {:5.2}", posterior / default);
+    println!("      over the plain fit of the same draws {:.2} (target 3)", posterior / plain);
     println!("    lcv                {:5.2} (target 10)", lcv / default);
     println!("    adaptive           {:5.2} (target 4)", adaptive / default);
     println!("    local              {:5.2} (target 4)", local / default);

@@ -36,6 +36,8 @@ pub(crate) struct Layout {
     length: usize,
     /// In order. An atom in none is on its own, and has a flat spectrum with no phase.
     runs: Vec<Run>,
+    /// For each frequency, the factor that undoes the spreading.
+    sharpening: Vec<f64>,
 }
 
 /// φ on even steps of frequency, from 0 to half of Nyquist's, where aliasing is still slight.
@@ -46,6 +48,15 @@ pub(crate) struct Transform {
 }
 
 impl Layout {
+    fn new(node_width: f64, length: usize, runs: Vec<Run>) -> Self {
+        Self {
+            node_width,
+            length,
+            runs,
+            sharpening: spline::sharpening(length).take(length / 4 + 1).collect(),
+        }
+    }
+
     /// For sorted atoms on the line, with phases counted from a `bound` beyond them, if given.
     pub fn open(atoms: &[Atom], bound: Option<f64>, node_width: f64, most_nodes: usize) -> Self {
         let scale = 1.0 / node_width;
@@ -75,7 +86,7 @@ impl Layout {
         // The origin of phase goes on a whole number of laps, and the first run after the first.
         let (lap, origin) = (length as f64, if is_upper { needed } else { 0.0 });
         runs.iter_mut().for_each(|run| run.start += lap + (-origin).rem_euclid(lap));
-        Self { node_width, length, runs }
+        Self::new(node_width, length, runs)
     }
 
     /// For the harmonics of a `period` that starts at `origin`, with nodes at most `widest` apart.
@@ -85,7 +96,7 @@ impl Layout {
         // An odd number of laps keeps the harmonics odd and even in turn.
         let laps = (period / widest / length as f64 / 2.0 - 0.5).ceil().max(0.0) * 2.0 + 1.0;
         let runs = vec![Run { from: origin, to: origin + period, start: length as f64 }];
-        Self { node_width: period / laps / length as f64, length, runs }
+        Self::new(period / laps / length as f64, length, runs)
     }
 
     /// The step between frequencies, in radians per node.
@@ -107,8 +118,8 @@ impl Layout {
             atoms = &atoms[lone + inside..];
         }
         let mut terms = fft::forward(circle.into_nodes());
-        terms.truncate(self.length / 4 + 1);
-        terms.iter_mut().zip(spline::sharpening(self.length)).for_each(|(term, by)| *term *= by);
+        terms.truncate(self.sharpening.len());
+        terms.iter_mut().zip(&self.sharpening).for_each(|(term, by)| *term *= by);
         Transform { terms, flat: flat + squares(atoms) }
     }
 }

@@ -43,12 +43,10 @@ impl Batches {
     pub fn sums(self, rows: &Rows, chains: &Chains, range: Range<usize>) -> Vec<(usize, f64)> {
         let Self { low, high, mean, .. } = self;
         let deviation = move |x: f64| {
-            let raised = if x < low { low } else { x };
-            if x.abs() < f64::INFINITY {
-                (if raised > high { high } else { raised }) - mean
-            } else {
-                0.0
-            }
+            // In this form each step is one vector instruction, and NaN comes out as `low`.
+            let raised = if x > low { x } else { low };
+            let clipped = if raised < high { raised } else { high };
+            (clipped - mean) * if x.abs() < f64::INFINITY { 1.0 } else { 0.0 }
         };
         let sum = |batch: Range<usize>| {
             let mut sum = 0.0;

@@ -131,7 +131,7 @@ fn large_samples_keep_the_contract_and_their_log_density() {
                 assert!((fit.pdf(x) - exact.pdf(x)).abs() <= allowed, "{shape:?} at {x}");
                 let log = exact.log_pdf(x);
                 assert!(
-                    (fit.log_pdf(x) - log).abs() <= 1e-2 * log.abs().max(1.0),
+                    (fit.log_pdf(x) - log).abs() <= 1e-3 * log.abs().max(1.0),
                     "{shape:?} at {x}"
                 );
             }
