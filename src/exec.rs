@@ -95,16 +95,18 @@ impl<'a> Exec<'a> {
         if threads <= 1 {
             return lead();
         }
+        // The others might take every job before this thread has had one to report.
+        self.report(0.0)?;
         thread::scope(|scope| {
             // The C ABI knows these threads by name, to keep their panics off the host's stderr.
             let named = || thread::Builder::new().name(env!("CARGO_PKG_NAME").into());
             let spawn = |_| named().spawn_scoped(scope, help).ok();
-            let helpers: Vec<_> = (1..threads).filter_map(spawn).collect();
+            let workers: Vec<_> = (1..threads).filter_map(spawn).collect();
             let own = lead();
             // Joined after a cancel too: the scope waits only for their work, not for their exit.
-            let theirs: Vec<_> = (helpers.into_iter())
-                .map(|helper| {
-                    helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            let theirs: Vec<_> = (workers.into_iter())
+                .map(|worker| {
+                    worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
                 })
                 .collect();
             let mut states = own?;

@@ -111,9 +111,9 @@ impl Tally {
     fn add(&mut self, locator: Locator, first_row: usize, values: &[f64], strays: &mut Strays) {
         let increment = |position: u64| position << COUNT_BITS | 1;
         let packed = self.packed.as_mut_slice();
-        let mut add = |increment: u64| {
-            let cell = &mut packed[(increment >> CELL_SHIFT) as usize];
-            *cell = cell.wrapping_add(increment);
+        let mut add = |in_cell_of: u64, amount: u64| {
+            let cell = &mut packed[(in_cell_of >> CELL_SHIFT) as usize];
+            *cell = cell.wrapping_add(amount);
         };
         if let Ok(values) = <&[f64; LANES]>::try_from(values) {
             let (mut increments, mut signs) = ([0; LANES], 0);
@@ -123,12 +123,21 @@ impl Tally {
                 *slot = increment(position);
             }
             if signs >> 63 == 0 {
-                return increments.into_iter().for_each(add);
+                // Additions to one cell wait for each other, so sorted data are added up first.
+                let cell_differs = |increment: u64| (increment ^ increments[0]) >> CELL_SHIFT;
+                if cell_differs(increments[LANES - 1]) == 0
+                    && increments.iter().fold(0, |any, &each| any | cell_differs(each)) == 0
+                {
+                    return add(increments[0], increments.into_iter().fold(0, u64::wrapping_add));
+                }
+                return increments.into_iter().for_each(|increment| add(increment, increment));
             }
         }
         for (row, &value) in (first_row..).zip(values) {
             match locator.locate(value) {
-                position if position < locator.limit => add(increment(position)),
+                position if position < locator.limit => {
+                    add(increment(position), increment(position))
+                }
                 _ => strays.keep(row, value, None),
             }
         }

@@ -66,12 +66,13 @@ targets_at <- function(size) {
   default <- function() kde(x)
   draws <- abs(c(stats::filter(x, 0.9, "recursive")))
   chain <- rep(1:4, each = size / 4)
+  posterior <- function() kde(draws, chain = chain, bounds = c(0, Inf))
   rbind(
     target(
       "chains and bounds / plain",
-      function() kde(draws, chain = chain, bounds = c(0, Inf)), default,
-      at_most = 3
+      posterior, function() kde(draws), at_most = 3
     ),
+    target("the same / plain on normal data", posterior, default),
     target(
       "approx / predict", function() approx(fit$x, fit$y, at),
       function() predict(fit, at), at_least = 5
