@@ -17,9 +17,9 @@ selects() {
     }' "$scratch/output"
 }
 
-# example LANGUAGE: the example in that language from the manual.
+# example LANGUAGE: the first example in that language from the manual.
 example() {
-    sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/p" "$root/docs/c.md" | sed '1d;$d'
+    sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/p" "$root/docs/c.md" | sed '1d;/^```$/,$d'
 }
 
 # Staged, then moved into place, as a package manager would do it.
