@@ -185,7 +185,11 @@ fn bin_unweighted(rows: &Rows, lattice: Lattice, exec: &Exec) -> Result<Binned> 
     let tallies = exec.share(rows.jobs(), rows.len() as f64, || Tally::new(lattice.cells), work)?;
 
     let mut binned = Binned::default();
-    binned.atoms.reserve(lattice.cells.min(rows.len()));
+    // With room for the strays, which join the atoms later.
+    let strays = tallies.iter().flat_map(|tally| &tally.strays).map(|(_, job)| job.values.len());
+    let stray_count: usize = strays.sum();
+    binned.strays.values.reserve_exact(stray_count);
+    binned.atoms.reserve_exact(lattice.cells.min(rows.len()) + stray_count.min(MAX_CELLS));
     for cell in 0..lattice.cells {
         let parts = tallies.iter().map(|tally| tally.cell(cell));
         let (count, fractions) = parts.fold((0, 0), |sum, part| (sum.0 + part.0, sum.1 + part.1));

@@ -69,6 +69,7 @@ impl Reduced {
         if let Some(&Atom { position: first, .. }) = atoms.first() {
             let (below, above) =
                 singles.split_at(singles.partition_point(|atom| atom.position < first));
+            atoms.reserve_exact(singles.len());
             atoms.splice(..0, below.iter().copied());
             atoms.extend(above);
             // Only a second lattice leaves them out of order.
