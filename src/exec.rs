@@ -132,3 +132,20 @@ impl<'a> Exec<'a> {
 pub(crate) fn vectorised<T>(body: impl FnOnce() -> T) -> T {
     pulp::Arch::new().dispatch(body)
 }
+
+/// Asks for the memory a little way past `values`, which a pass will read next. It need not exist.
+///
+/// A loop that also writes to scattered cells leaves the CPU no room to read ahead by itself.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+pub(crate) fn read_ahead(values: &[f64]) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse) = pulp::core_arch::x86::Sse::try_new() {
+        const AHEAD: usize = 256;
+        const PER_CACHE_LINE: usize = 8;
+        for offset in (AHEAD..AHEAD + values.len()).step_by(PER_CACHE_LINE) {
+            let address = values.as_ptr().wrapping_add(offset).cast();
+            sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address);
+        }
+    }
+}

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use crate::error::Result;
-use crate::exec::Exec;
+use crate::exec::{Exec, read_ahead};
 use crate::grid::{Atom, Lattice};
 use crate::sample::{Block, ROWS_PER_JOB, Rejects, Rows};
 
@@ -116,6 +116,7 @@ impl Tally {
             *cell = cell.wrapping_add(amount);
         };
         if let Ok(values) = <&[f64; LANES]>::try_from(values) {
+            read_ahead(values);
             let (mut increments, mut signs) = ([0; LANES], 0);
             for (lane, slot) in increments.iter_mut().enumerate() {
                 let position = locator.locate(values[lane]);
