@@ -115,32 +115,43 @@ impl Tally {
             let cell = &mut packed[(in_cell_of >> CELL_SHIFT) as usize];
             *cell = cell.wrapping_add(amount);
         };
-        if let Ok(values) = <&[f64; LANES]>::try_from(values) {
-            read_ahead(values);
-            let (mut increments, mut signs) = ([0; LANES], 0);
-            for (lane, slot) in increments.iter_mut().enumerate() {
-                let position = locator.locate(values[lane]);
-                signs |= position | (locator.limit - 1).wrapping_sub(position);
-                *slot = increment(position);
-            }
-            if signs >> 63 == 0 {
-                // Additions to one cell wait for each other, so sorted data are added up first.
-                let cell_differs = |increment: u64| (increment ^ increments[0]) >> CELL_SHIFT;
-                if cell_differs(increments[LANES - 1]) == 0
-                    && increments.iter().fold(0, |any, &each| any | cell_differs(each)) == 0
-                {
-                    return add(increments[0], increments.into_iter().fold(0, u64::wrapping_add));
+        let Ok(values) = <&[f64; LANES]>::try_from(values) else {
+            for (row, &value) in (first_row..).zip(values) {
+                match locator.locate(value) {
+                    position if position < locator.limit => {
+                        add(increment(position), increment(position))
+                    }
+                    _ => strays.keep(row, value, None),
                 }
-                return increments.into_iter().for_each(|increment| add(increment, increment));
+            }
+            return;
+        };
+        read_ahead(values);
+        let (mut increments, mut signs) = ([0; LANES], 0);
+        for (lane, slot) in increments.iter_mut().enumerate() {
+            let position = locator.locate(values[lane]);
+            signs |= position | (locator.limit - 1).wrapping_sub(position);
+            *slot = increment(position);
+        }
+        if signs >> 63 != 0 {
+            // A mask of the strays, so that heavy tails cost a branch for each and not for all.
+            let is_outside = |lane: usize| u64::from(locator.locate(values[lane]) >= locator.limit);
+            let mut outside = (0..LANES).fold(0, |mask, lane| mask | is_outside(lane) << lane);
+            while outside != 0 {
+                let lane = outside.trailing_zeros() as usize;
+                strays.keep(first_row + lane, values[lane], None);
+                increments[lane] = 0;
+                outside &= outside - 1;
             }
         }
-        for (row, &value) in (first_row..).zip(values) {
-            match locator.locate(value) {
-                position if position < locator.limit => {
-                    add(increment(position), increment(position))
-                }
-                _ => strays.keep(row, value, None),
-            }
+        // Additions to one cell wait for each other, so sorted data are added up first.
+        let cell_differs = |increment: u64| (increment ^ increments[0]) >> CELL_SHIFT;
+        if cell_differs(increments[LANES - 1]) == 0
+            && increments.iter().fold(0, |any, &each| any | cell_differs(each)) == 0
+        {
+            add(increments[0], increments.into_iter().fold(0, u64::wrapping_add));
+        } else {
+            increments.into_iter().for_each(|increment| add(increment, increment));
         }
     }
 

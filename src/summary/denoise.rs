@@ -28,7 +28,8 @@ impl Summary {
         if self.atoms.len() > 1 && self.is_one_value(&self.atoms) {
             return Some(self.range());
         }
-        if !self.is_tied() {
+        // For exact atoms the test of ties is the quicker one, and for cells the search for voids.
+        if self.cell_width == 0.0 && !self.is_tied() {
             return None;
         }
         let mut is_seen = [false; 1 << 11];
@@ -38,7 +39,7 @@ impl Summary {
         let below_voids = octaves.windows(2).filter(|pair| pair[1] - pair[0] > VOID_OCTAVES);
         // Wide enough for a whole cluster, and still far below the next gap.
         let widths = below_voids.map(|pair| libm::scalbn(1.0, pair[0] + VOID_OCTAVES / 2));
-        widths.take_while(|&width| self.clusters_are_noise(width)).last()
+        widths.take_while(|&width| self.is_tied() && self.clusters_are_noise(width)).last()
     }
 
     /// Noise leaves a few values in each of many clusters. Tight clusters of real data are the

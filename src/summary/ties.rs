@@ -2,6 +2,7 @@
 
 use super::Summary;
 use crate::error::{Brief, Note, NoteKind};
+use crate::exec::vectorised;
 use crate::grid::Atom;
 
 /// Tied pairs per observation up to which a sample counts as continuous.
@@ -52,26 +53,38 @@ impl Summary {
     /// Different values share a cell about as often as they fall in nearby cells, so that many
     /// pairs are put down to chance.
     pub(super) fn is_tied(&self) -> bool {
-        let (mut one_apart, mut two_apart) = (0.0, 0.0);
-        if self.cell_width > 0.0 {
-            let scale = 1.0 / self.cell_width;
-            let mut earlier = [(i64::MIN, 0.0); 2];
-            for atom in &self.atoms {
-                let at = atom.position * scale;
-                let cell = (at as i64).saturating_sub((at < 0.0).into());
-                for (other, mass) in earlier {
-                    let apart = cell.wrapping_sub(other);
-                    one_apart += if apart == 1 { mass * atom.mass } else { 0.0 };
-                    two_apart += if apart == 2 { mass * atom.mass } else { 0.0 };
-                }
-                earlier = [earlier[1], (cell, atom.mass)];
-            }
-        }
+        let [one_apart, two_apart] = self.pairs_in_nearby_cells();
         // Extrapolating from both distances cancels the density's own slope.
         let by_chance = (4.0 * one_apart - two_apart) / 3.0;
         let tied_pairs = ((self.coincidence() - by_chance) / self.self_pairs - 1.0) / 2.0;
         let standard_error = one_apart.sqrt();
         tied_pairs > FEW_TIED_PAIRS + 3.0 * standard_error
+    }
+
+    /// The weight of the pairs that are one cell apart, and of those that are two.
+    fn pairs_in_nearby_cells(&self) -> [f64; 2] {
+        if self.cell_width == 0.0 {
+            return [0.0; 2];
+        }
+        let scale = 1.0 / self.cell_width;
+        vectorised(
+            #[inline(always)]
+            || {
+                let (mut sums, mut earlier) = ([0.0; 2], [(f64::NAN, 0.0); 2]);
+                for atom in &self.atoms {
+                    let cell = (atom.position * scale).floor();
+                    // As a product, since a branch here would be a toss of a coin.
+                    let mass_at = |apart: f64| {
+                        let of =
+                            |(other, mass): (f64, f64)| mass * f64::from(cell - other == apart);
+                        of(earlier[0]) + of(earlier[1])
+                    };
+                    sums = [sums[0] + atom.mass * mass_at(1.0), sums[1] + atom.mass * mass_at(2.0)];
+                    earlier = [earlier[1], (cell, atom.mass)];
+                }
+                sums
+            },
+        )
     }
 
     fn coincidence(&self) -> f64 {
