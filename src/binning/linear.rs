@@ -20,7 +20,7 @@ const FRACTION_UNIT: f64 = 1.0 / (1 << FRACTION_BITS) as f64;
 pub(crate) const MAX_CELLS: usize = 1 << (u64::BITS - CELL_SHIFT);
 
 /// Points located together in vector registers, with one test of their range. With more, reading
-/// the next ones no longer overlaps with adding these, and the pass takes twice as long.
+/// the next ones overlaps less with adding these.
 const LANES: usize = 32;
 
 /// What a pass leaves.
