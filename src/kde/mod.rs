@@ -12,7 +12,7 @@ use job::Job;
 
 use crate::bandwidth::{self, Bandwidth, Method, Selection};
 use crate::density::{Adaptation, DEFAULT_TOL, Density, Model, Variation};
-use crate::error::{Brief, Error, ErrorKind, Result, ensure};
+use crate::error::{Brief, Error, ErrorKind, NoteKind, Result, ensure};
 use crate::exec::Exec;
 use crate::kernel::Kernel;
 use crate::sample::{MAX_MAGNITUDE, Sample};
@@ -176,6 +176,9 @@ impl<'a> Kde<'a> {
             summary = job.fine_enough_to_vary(bandwidth, variation, summary)?;
         }
         notes.extend(summary.reflect_point_mass_on_bound());
+        if let Some(repeats) = notes.iter().find(|note| note.kind == NoteKind::Repeated) {
+            summary.count_as(repeats.value);
+        }
         let support = summary.support;
         let (size, effective_size) = (summary.size, summary.independent_size());
         let blocks = summary.blocks.map_or(Vec::new(), |blocks| blocks.atoms);

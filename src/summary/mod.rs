@@ -84,6 +84,15 @@ impl Summary {
         }
     }
 
+    /// Takes the sample to be worth only this many observations, because they repeat.
+    pub fn count_as(&mut self, independent: f64) {
+        let copies = (self.effective_size() / independent).max(1.0);
+        self.atoms
+            .iter_mut()
+            .for_each(|atom| atom.self_pairs = (copies * atom.self_pairs).min(atom.mass));
+        self.self_pairs *= copies;
+    }
+
     /// The number of independent, equally weighted observations that the sample is worth.
     pub fn independent_size(&self) -> f64 {
         self.blocks.as_ref().map_or(self.effective_size(), |blocks| blocks.effective_size)

@@ -1,6 +1,6 @@
 //! The defaults on rounded, heaped, repeated and oddly scaled data.
 
-use kernfold::{Kde, Kernel, Method, Note, NoteKind, Sample, kde};
+use kernfold::{Exec, Fit, Kde, Kernel, Method, Note, NoteKind, Sample, kde};
 
 use crate::support::data::{self, Shape, lehmer_bimodal, lehmer_normal, map, normal_scores};
 use crate::support::{assert_close, oracle};
@@ -121,6 +121,20 @@ fn repeats_are_not_taken_for_structure() {
     }
     let lscv = Kde::new().bandwidth(Method::Lscv).select(&lehmer_bimodal(500).repeat(4)).unwrap();
     assert_eq!(noted(&lscv.notes, NoteKind::NoMinimum), Some(lscv.bandwidth));
+}
+
+#[test]
+fn repeats_do_not_narrow_the_band() {
+    let distinct = data::normals(1_000, 36);
+    let repeated = kde(&distinct.repeat(20)).unwrap();
+    let width =
+        |fit: &Fit| fit.band(0.95, &[0.0], &Exec::default()).unwrap().upper[0] - fit.pdf(0.0);
+    assert_close(width(&repeated), width(&fit_at(&distinct, repeated.bandwidth())), 0.1);
+    assert_close(
+        repeated.effective_size(),
+        noted(repeated.notes(), NoteKind::Repeated).unwrap(),
+        1e-9,
+    );
 }
 
 #[test]
