@@ -325,6 +325,9 @@ typedef struct {
 // An observation is outside the bounds, or is one that a family of distributions cannot give.
 #define KERNFOLD_ERROR_OUT_OF_SUPPORT 13
 
+// An accumulator's cells are too wide for the tolerance at this bandwidth.
+#define KERNFOLD_ERROR_TOO_COARSE 14
+
 // Observations that were not finite were dropped; `value` is their number.
 #define KERNFOLD_NOTE_DROPPED 0
 
@@ -354,6 +357,10 @@ typedef struct {
 
 // The chains have barely explored their target; `value` is their effective size.
 #define KERNFOLD_NOTE_POOR_MIXING 9
+
+// An accumulator kept sparse data in cells too wide for log densities there; `value` is their
+// share of the mass.
+#define KERNFOLD_NOTE_COARSE_TAILS 10
 
 // `double`
 #define KERNFOLD_ELEMENT_F64 0

@@ -32,6 +32,8 @@ pub enum ErrorKind {
     BadStoredForm,
     /// An observation is outside the bounds, or is one that a family of distributions cannot give.
     OutOfSupport,
+    /// An accumulator's cells are too wide for the tolerance at this bandwidth.
+    TooCoarse,
 }
 
 /// A failure, with its cause and its place in the input.
@@ -123,6 +125,8 @@ pub enum NoteKind {
     Isolated,
     /// The chains have barely explored their target: their effective size.
     PoorMixing,
+    /// Sparse data were kept in cells too wide for log densities there: their share of the mass.
+    CoarseTails,
 }
 
 /// Something about a result that its user should know.

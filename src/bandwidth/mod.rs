@@ -20,8 +20,7 @@ use crate::density::Variation;
 use crate::error::{Error, Note, NoteKind, Result, ensure, parse_name};
 use crate::exec::Exec;
 use crate::kernel::Kernel;
-use crate::sample::Rows;
-use crate::summary::{Spread, Summary};
+use crate::summary::{Measure, Spread, Summary};
 use crate::support::Boundary;
 
 /// A way to choose the bandwidth from the data.
@@ -160,7 +159,7 @@ pub struct Selection {
 /// Cells this share of the bandwidth move a selector's answer by well under 0.1%.
 pub(crate) const WIDEST_CELL: f64 = 1.0 / 32.0;
 
-/// Applies a method to a summary of `rows`.
+/// Applies a method to a summary.
 ///
 /// The answer stands only if the summary's cells are within [`WIDEST_CELL`] of it.
 pub(crate) fn select(
@@ -168,7 +167,7 @@ pub(crate) fn select(
     kernel: Kernel,
     sensitivity: f64,
     summary: &Summary,
-    rows: &Rows,
+    measure: &Measure,
     exec: Exec,
 ) -> Result<Selection> {
     require_options(method, summary)?;
@@ -185,7 +184,7 @@ pub(crate) fn select(
             "the rule \"{}\" needs a standard deviation, which depends on where a period starts; use \"auto\"",
             method.name()
         );
-        let spread = Spread::measure(rows, summary, &exec)?;
+        let spread = measure(summary, &exec)?;
         let bandwidth = rules::reference(factor, scale(&spread), summary.independent_size());
         Ok::<_, Error>(Selection { bandwidth, ..Selection::default() })
     };
@@ -204,7 +203,7 @@ pub(crate) fn select(
             tied::select(&denoised, exec, |sample, exec| lcv::select(sample, kernel, exec))
         }
         Method::Sj | Method::SjDpi => tied::select(&denoised, exec, |sample, exec| {
-            sj::select(sample, rows, kernel, method, exec)
+            sj::select(sample, measure, kernel, method, exec)
         }),
         Method::Bcv => {
             tied::select(&denoised, exec, |sample, exec| bcv::select(sample, kernel, exec))

@@ -9,8 +9,7 @@ use super::{Method, Selection, rules};
 use crate::error::{Brief, Note, NoteKind, Result};
 use crate::exec::Exec;
 use crate::kernel::Kernel;
-use crate::sample::Rows;
-use crate::summary::Spread;
+use crate::summary::{Measure, Spread};
 
 /// The best pilots for ψ₄ and ψ₆ of normal data, over scale × n^(−1/7) and scale × n^(−1/9).
 const NORMAL_PILOTS: [f64; 2] = [1.24, 1.23];
@@ -27,12 +26,12 @@ const MOST_STEPS: usize = 2_000;
 
 pub(super) fn select(
     allowance: &Allowance,
-    rows: &Rows,
+    measure: &Measure,
     kernel: Kernel,
     method: Method,
     mut exec: Exec,
 ) -> Result<Selection> {
-    let scale = scale(allowance, rows, &exec.step(0.5))?;
+    let scale = scale(allowance, measure, &exec.step(0.5))?;
     let mut plug_in = PlugIn::new(allowance, exec);
     let for_gaussian =
         if method == Method::SjDpi { plug_in.direct(scale) } else { plug_in.solve(scale) }?;
@@ -51,7 +50,7 @@ pub(super) fn select(
 }
 
 /// min(s, IQR/1.349), from a second pass where the cells leave it in doubt.
-fn scale(allowance: &Allowance, rows: &Rows, exec: &Exec) -> Result<f64> {
+fn scale(allowance: &Allowance, measure: &Measure, exec: &Exec) -> Result<f64> {
     /// The bandwidth moves by a small part of any error in the scale.
     const MOST_DOUBT: f64 = 1e-3;
     let mut spread = Spread::of(&allowance.summary);
@@ -59,7 +58,7 @@ fn scale(allowance: &Allowance, rows: &Rows, exec: &Exec) -> Result<f64> {
     if let Cow::Borrowed(whole) = allowance.summary
         && whole.cell_width > MOST_DOUBT * spread.interquartile_range
     {
-        spread = Spread::measure(rows, whole, exec)?;
+        spread = measure(whole, exec)?;
     }
     Ok(rules::capped_deviation(&allowance.summary, &spread, 1.0))
 }

@@ -38,6 +38,8 @@ pub const KERNFOLD_ERROR_BAD_STORED_FORM: kernfold_status = 11;
 pub const KERNFOLD_ERROR_INTERNAL: kernfold_status = 12;
 /// An observation is outside the bounds, or is one that a family of distributions cannot give.
 pub const KERNFOLD_ERROR_OUT_OF_SUPPORT: kernfold_status = 13;
+/// An accumulator's cells are too wide for the tolerance at this bandwidth.
+pub const KERNFOLD_ERROR_TOO_COARSE: kernfold_status = 14;
 
 /// The `row` or `column` of an error or note that is about no particular one.
 pub const KERNFOLD_NO_INDEX: i64 = -1;
@@ -81,6 +83,7 @@ impl From<Error> for kernfold_error {
             ErrorKind::BadBandwidth => KERNFOLD_ERROR_BAD_BANDWIDTH,
             ErrorKind::BadArgument => KERNFOLD_ERROR_BAD_ARGUMENT,
             ErrorKind::OutOfSupport => KERNFOLD_ERROR_OUT_OF_SUPPORT,
+            ErrorKind::TooCoarse => KERNFOLD_ERROR_TOO_COARSE,
             ErrorKind::LengthMismatch => KERNFOLD_ERROR_LENGTH_MISMATCH,
             ErrorKind::TooLarge => KERNFOLD_ERROR_TOO_LARGE,
             ErrorKind::Unsupported => KERNFOLD_ERROR_UNSUPPORTED,
@@ -121,6 +124,7 @@ pub extern "C" fn kernfold_status_name(status: kernfold_status) -> *const c_char
         KERNFOLD_ERROR_BAD_STORED_FORM => c"bad_stored_form",
         KERNFOLD_ERROR_INTERNAL => c"internal",
         KERNFOLD_ERROR_OUT_OF_SUPPORT => c"out_of_support",
+        KERNFOLD_ERROR_TOO_COARSE => c"too_coarse",
         _ => return ptr::null(),
     };
     name.as_ptr()

@@ -32,6 +32,9 @@ pub const KERNFOLD_NOTE_COARSE_WINDOW: kernfold_note_kind = 7;
 pub const KERNFOLD_NOTE_ISOLATED: kernfold_note_kind = 8;
 /// The chains have barely explored their target; `value` is their effective size.
 pub const KERNFOLD_NOTE_POOR_MIXING: kernfold_note_kind = 9;
+/// An accumulator kept sparse data in cells too wide for log densities there; `value` is their
+/// share of the mass.
+pub const KERNFOLD_NOTE_COARSE_TAILS: kernfold_note_kind = 10;
 
 /// Something that a user should know about a result. It belongs to the handle that it came from.
 #[repr(C)]
@@ -80,6 +83,7 @@ fn code(kind: NoteKind) -> kernfold_note_kind {
         NoteKind::CoarseWindow => KERNFOLD_NOTE_COARSE_WINDOW,
         NoteKind::Isolated => KERNFOLD_NOTE_ISOLATED,
         NoteKind::PoorMixing => KERNFOLD_NOTE_POOR_MIXING,
+        NoteKind::CoarseTails => KERNFOLD_NOTE_COARSE_TAILS,
     }
 }
 
@@ -97,6 +101,7 @@ pub extern "C" fn kernfold_note_name(kind: kernfold_note_kind) -> *const c_char 
         KERNFOLD_NOTE_COARSE_WINDOW => c"coarse_window",
         KERNFOLD_NOTE_ISOLATED => c"isolated",
         KERNFOLD_NOTE_POOR_MIXING => c"poor_mixing",
+        KERNFOLD_NOTE_COARSE_TAILS => c"coarse_tails",
         _ => return ptr::null(),
     };
     name.as_ptr()

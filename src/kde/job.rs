@@ -7,7 +7,7 @@ use crate::error::{Brief, Result, ensure};
 use crate::exec::Exec;
 use crate::grid::Atom;
 use crate::sample::{Chains, Rows, Sample};
-use crate::summary::{Blocks, Resolution, Summary};
+use crate::summary::{Blocks, Resolution, Spread, Summary};
 use crate::support::Support;
 
 /// The blocks of a chain only show a variance, so their cells may be this share of the bandwidth.
@@ -160,7 +160,7 @@ impl<'a, 's> Job<'a, 's> {
                 kernel,
                 sensitivity,
                 &summary,
-                &self.rows,
+                &|summary, exec| Spread::measure(&self.rows, summary, exec),
                 self.exec.step(0.5),
             )?;
             let h = selection.bandwidth;

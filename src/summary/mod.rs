@@ -16,7 +16,7 @@ mod ties;
 pub(crate) use blocks::Blocks;
 use reduce::Reduced;
 pub(crate) use reduce::Resolution;
-pub(crate) use spread::Spread;
+pub(crate) use spread::{Measure, Spread};
 pub(crate) use ties::{Pattern, Ties, typical_gap};
 
 use crate::error::{Note, NoteKind, Result, ensure};

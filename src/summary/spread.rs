@@ -16,6 +16,9 @@ const QUARTILES: [f64; 2] = [0.25, 0.75];
 /// Rows that share one test for values near a quartile.
 const GROUP: usize = 16;
 
+/// Finds the spread of a summary's sample more exactly than its atoms show it.
+pub(crate) type Measure<'a> = dyn Fn(&Summary, &Exec) -> Result<Spread> + 'a;
+
 /// How wide a sample is.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Spread {
