@@ -16,7 +16,7 @@ with_chains <- function(request) {
     chain <- chain_labels(rep.int(nrow(request$x), ncol(request$x)))
     request$x <- stack_columns(request$x)
   }
-  request["chain"] <- list(as_labels(chain))
+  request$chain <- as_labels(chain)
   request
 }
 
@@ -83,7 +83,7 @@ with_variable <- function(request, variables) {
       toString(sprintf("'%s'", names(variables)), width = 200L)
     ))
   }
-  request["columns"] <- list(names(variables))
+  request$columns <- names(variables)
   request$x <- variables[[1L]]
   request
 }

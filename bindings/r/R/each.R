@@ -3,9 +3,8 @@ kde_each <- function(x, bw, ..., n = NULL, from = NULL, to = NULL, cut = 4) {
   if (length(bandwidths) == 0L) refuse("'bw' must hold a bandwidth")
   request <- new_request(..., x = x, bw = NULL)
   window <- list(n = n, from = from, to = to, cut = cut)
-  fits <- .Call(c_fit_each, request, bandwidths, window)
-  call <- match.call()
-  fits <- lapply(fits, new_fit, call, request$columns)
+  origin <- provenance(match.call(), request$columns)
+  fits <- .Call(c_fit_each, request, bandwidths, window, origin)
   structure(fits, names = names(bw), class = "kernfold_each")
 }
 

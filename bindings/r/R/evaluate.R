@@ -43,7 +43,7 @@ as.data.frame.kernfold <- function(x, row.names = NULL, optional = FALSE, ...,
                                    n = NULL, from = NULL, to = NULL,
                                    cut = NULL) {
   window <- list(n = n, from = from, to = to, cut = cut)
-  if (any(lengths(window) > 0L)) x <- .Call(c_restore, x$stored, window)
+  if (any(lengths(window) > 0L)) x <- .Call(c_restore, x$stored, window, NULL)
   data.frame(x = x$x, y = x$y, row.names = row.names)
 }
 

@@ -11,28 +11,16 @@ kde <- function(x, bw = "auto", adjust = 1, kernel = "gaussian",
     if (!is.null(alias$bw)) bw <- alias$bw
     kernel <- alias$kernel
   }
-  request <- new_request(
-    x = x, bw = bw, adjust = adjust, kernel = kernel, weights = weights,
-    counts = counts, bounds = bounds, boundary = boundary, periodic = periodic,
-    chain = chain, adaptive = adaptive, tol = tol, na.rm = na.rm,
-    threads = threads
-  )
-  fit <- .Call(c_fit, request, list(n = n, from = from, to = to, cut = cut))
-  new_fit(fit, match.call(), request$columns)
+  force(x)
+  request <- as_request(environment())
+  .Call(c_fit, request, provenance(match.call(), request$columns))
 }
 
 kde_from_bytes <- function(x, n = NULL, from = NULL, to = NULL, cut = 4) {
-  fit <- .Call(c_restore, x, list(n = n, from = from, to = to, cut = cut))
-  new_fit(fit, match.call(), NULL)
+  .Call(c_restore, x, environment(), provenance(match.call(), NULL))
 }
 
-# Completes the library's result with the fields of a "density" object.
-new_fit <- function(fit, call, columns) {
-  fit <- c(fit, provenance(call, columns), has.na = FALSE)
-  class(fit) <- c("kernfold", "density")
-  fit
-}
-
+# The fields of a fit that only R knows.
 provenance <- function(call, columns) {
   if (!is.language(call$x)) call <- without_data(call)
   list(call = call, data.name = label(call$x), columns = columns)

@@ -11,7 +11,7 @@ fit_dist <- function(x, family, method = "mle", weights = NULL, ...,
   fit$vcov <- matrix(fit$vcov, length(names), dimnames = list(names, names))
   fit <- c(fit, provenance(match.call(), request$columns))
   # For plot(). R shares the vectors with the caller until either changes.
-  fit$sample <- request[c("x", "weights", "counts", "na.rm")]
+  fit$sample <- mget(c("x", "weights", "counts", "na.rm"), request)
   class(fit) <- "kernfold_dist"
   fit
 }

@@ -1,21 +1,27 @@
-# The data and options of a fit or a selection, as src/request.c reads them.
-# Single values are checked there, where it costs nothing.
+# The data and options of a fit or a selection, as src/request.c reads them:
+# the frame of a function that has all of these arguments. Passing them on one
+# by one would take as long as fitting a small sample.
 new_request <- function(..., x, bw, adjust = 1, kernel = "gaussian",
                         weights = NULL, counts = NULL, bounds = NULL,
                         boundary = "linear", periodic = FALSE, chain = NULL,
                         adaptive = 0, tol = NULL, na.rm = FALSE,
                         threads = NULL) {
   if (...length() > 0L) refuse_unused(...names(), ...length())
-  request <- list(
-    x = x, columns = NULL,
-    weights = if (!is.null(weights)) as_numbers(weights, "weights"),
-    counts = if (!is.null(counts)) as_numbers(counts, "counts"),
-    chain = chain, na.rm = na.rm, bw = bw, adjust = adjust, kernel = kernel,
-    bounds = if (!is.null(bounds)) as_bounds(bounds),
-    boundary = boundary, periodic = periodic, adaptive = adaptive, tol = tol,
-    threads = threads
-  )
-  if (is.null(chain) && is_plain(x)) return(request)
+  force(x)
+  as_request(environment())
+}
+
+# Converts the data in such a frame, in place. Single values are checked in C,
+# where it costs nothing.
+as_request <- function(request) {
+  if (!is.null(request$weights)) {
+    request$weights <- as_numbers(request$weights, "weights")
+  }
+  if (!is.null(request$counts)) {
+    request$counts <- as_numbers(request$counts, "counts")
+  }
+  if (!is.null(request$bounds)) request$bounds <- as_bounds(request$bounds)
+  if (is.null(request$chain) && is_plain(request$x)) return(request)
   with_columns(with_chains(request))
 }
 

@@ -19,14 +19,14 @@ static const R_CallMethodDef ROUTINES[] = {
     ROUTINE(evaluate, 4),
     ROUTINE(fit, 2),
     ROUTINE(fit_dist, 3),
-    ROUTINE(fit_each, 3),
+    ROUTINE(fit_each, 4),
     ROUTINE(hdr, 2),
     ROUTINE(kernel_name, 1),
     ROUTINE(kernel_pdf, 2),
     ROUTINE(kernel_table, 0),
     ROUTINE(modes, 1),
     ROUTINE(moments, 1),
-    ROUTINE(restore, 2),
+    ROUTINE(restore, 3),
     ROUTINE(select, 1),
     ROUTINE(version, 0),
     {NULL, NULL, 0},
@@ -36,5 +36,6 @@ attribute_visible void R_init_kernfold(DllInfo *dll) {
     R_registerRoutines(dll, NULL, ROUTINES, NULL, NULL);
     R_useDynamicSymbols(dll, FALSE);
     R_forceSymbols(dll, TRUE);
+    fit_init();
     stored_init();
 }

@@ -18,7 +18,7 @@ double as_number(SEXP value, const char *name, double fallback);
 size_t as_count(SEXP value, const char *name, size_t fallback);
 bool as_flag(SEXP value, const char *name);
 const char *as_string(SEXP value, const char *name);
-SEXP get_field(SEXP list, const char *name);
+SEXP get_field(SEXP holder, const char *name);
 void set_field(SEXP list, const char *name, SEXP value);
 SEXP add_column(SEXP frame, const char *name, SEXPTYPE type, size_t rows);
 SEXP new_frame(const char **names, size_t rows);
@@ -78,7 +78,7 @@ column_list as_columns(SEXP data, const char *name);
 const kernfold_column *as_optional_column(SEXP values);
 double *as_output(SEXP values);
 
-// request.c: the lists that R/request.R and R/kde.R make.
+// request.c: the arguments that R/request.R and R/kde.R pass.
 
 kernfold_sample as_sample(SEXP request);
 kernfold_options as_options(call_scope *scope, SEXP request);
@@ -91,6 +91,10 @@ SEXP new_stored(call_scope *scope);
 void open_stored(call_scope *scope, SEXP stored);
 void keep_open(call_scope *scope, SEXP stored);
 
+// fit.c
+
+void fit_init(void);
+
 // evaluate.c
 
 void restore_missing(double *values, const kernfold_column *points);
@@ -101,9 +105,9 @@ kernfold_kernel as_kernel(SEXP name);
 
 // Entry points, registered in init.c.
 
-SEXP r_fit(SEXP request, SEXP window);
-SEXP r_fit_each(SEXP request, SEXP bandwidths, SEXP window);
-SEXP r_restore(SEXP stored, SEXP window);
+SEXP r_fit(SEXP request, SEXP provenance);
+SEXP r_fit_each(SEXP request, SEXP bandwidths, SEXP window, SEXP provenance);
+SEXP r_restore(SEXP stored, SEXP window, SEXP provenance);
 SEXP r_evaluate(SEXP stored, SEXP query, SEXP points, SEXP threads);
 SEXP r_band(SEXP stored, SEXP level, SEXP points, SEXP threads);
 SEXP r_moments(SEXP stored);

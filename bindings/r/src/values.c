@@ -36,14 +36,18 @@ const char *as_string(SEXP value, const char *name) {
 
 static R_xlen_t field_index(SEXP list, const char *name) {
     SEXP names = Rf_getAttrib(list, R_NamesSymbol);
-    for (R_xlen_t i = 0, count = Rf_xlength(names); i < count; i++) {
-        if (strcmp(CHAR(STRING_ELT(names, i)), name) == 0) return i;
+    const SEXP *each = STRING_PTR_RO(names);
+    for (R_xlen_t i = 0, count = XLENGTH(names); i < count; i++) {
+        const char *candidate = CHAR(each[i]);
+        if (*candidate == *name && strcmp(candidate, name) == 0) return i;
     }
     refuse(KERNFOLD_ERROR_INTERNAL, "no field '%s'", name);
 }
 
-SEXP get_field(SEXP list, const char *name) {
-    return VECTOR_ELT(list, field_index(list, name));
+// An element of a list, or an argument in a function's frame, which is evaluated if need be.
+SEXP get_field(SEXP holder, const char *name) {
+    if (Rf_isEnvironment(holder)) return Rf_eval(Rf_install(name), holder);
+    return VECTOR_ELT(holder, field_index(holder, name));
 }
 
 // Allocates nothing, so `value` needs no protection.
