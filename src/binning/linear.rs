@@ -35,7 +35,7 @@ pub(crate) struct Binned {
 }
 
 /// Observations kept one by one.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Strays {
     pub values: Vec<f64>,
     /// Empty for a sample without weights.
@@ -79,9 +79,79 @@ impl Locator {
 
 /// Bins every row of the sample.
 pub(crate) fn bin(rows: &Rows, lattice: Lattice, exec: &Exec) -> Result<Binned> {
-    match rows.weights {
-        None => bin_unweighted(rows, lattice, exec),
-        Some(_) => bin_weighted(rows, lattice, exec),
+    let (sums, strays) = Sums::of(rows, lattice, exec)?;
+    Ok(sums.binned(strays))
+}
+
+/// What a pass adds up in the cells of a lattice. Later passes over more rows can be added to it.
+#[derive(Clone)]
+pub(crate) struct Sums {
+    pub lattice: Lattice,
+    /// No more cells than this are occupied.
+    rows: usize,
+    cells: Cells,
+}
+
+#[derive(Clone)]
+enum Cells {
+    /// One tally from each thread.
+    Unweighted(Vec<Tally>),
+    /// Each cell's mass, sum of fractions and self-pairs, and the number of observations.
+    Weighted(Vec<[f64; 3]>, usize),
+}
+
+impl Sums {
+    pub fn of(rows: &Rows, lattice: Lattice, exec: &Exec) -> Result<(Self, Strays)> {
+        let (cells, strays) = match rows.weights {
+            None => sum_unweighted(rows, lattice, exec),
+            Some(_) => sum_weighted(rows, lattice, exec),
+        }?;
+        Ok((Self { lattice, rows: rows.len(), cells }, strays))
+    }
+
+    #[allow(dead_code)]
+    /// Adds sums on the same lattice. Both must be weighted, or neither.
+    pub fn absorb(&mut self, other: Self) {
+        self.rows += other.rows;
+        match (&mut self.cells, other.cells) {
+            (Cells::Unweighted(own), Cells::Unweighted(others)) => {
+                others.iter().for_each(|other| own[0].absorb(other));
+            }
+            (Cells::Weighted(own, count), Cells::Weighted(other, other_count)) => {
+                let pairs = own.as_flattened_mut().iter_mut().zip(other.as_flattened());
+                pairs.for_each(|(own, other)| *own += other);
+                *count += other_count;
+            }
+            _ => unreachable!("weighted and unweighted sums are kept apart"),
+        }
+    }
+
+    pub fn binned(&self, strays: Strays) -> Binned {
+        let lattice = self.lattice;
+        // With room for the strays, which join the atoms later.
+        let room = lattice.cells.min(self.rows) + strays.values.len().min(MAX_CELLS);
+        let mut binned = Binned { atoms: Vec::with_capacity(room), strays, count: 0 };
+        match &self.cells {
+            Cells::Unweighted(tallies) => {
+                for cell in 0..lattice.cells {
+                    let parts = tallies.iter().map(|tally| tally.cell(cell));
+                    let (count, fractions) =
+                        parts.fold((0, 0), |sum, part| (sum.0 + part.0, sum.1 + part.1));
+                    if count > 0 {
+                        binned.count += count as usize;
+                        let mass = count as i64 as f64;
+                        binned.atoms.push(atom(lattice, cell, mass, fractions as i64 as f64, mass));
+                    }
+                }
+            }
+            Cells::Weighted(sums, count) => {
+                let occupied = sums.iter().enumerate().filter(|(_, [mass, ..])| *mass > 0.0);
+                let atoms = occupied.map(|(cell, sum)| atom(lattice, cell, sum[0], sum[1], sum[2]));
+                binned.atoms.extend(atoms);
+                binned.count = *count;
+            }
+        }
+        binned
     }
 }
 
@@ -91,6 +161,7 @@ fn atom(lattice: Lattice, cell: usize, mass: f64, fractions: f64, self_pairs: f6
 }
 
 /// Integer sums, which come out the same in any order and so on any number of threads.
+#[derive(Clone)]
 struct Tally {
     /// For each cell, the wrapping sum of its points' positions above their count.
     packed: Vec<u64>,
@@ -98,13 +169,11 @@ struct Tally {
     pending: usize,
     /// Counts and sums of fractions moved out of `packed` before they could overflow.
     totals: Vec<(u64, u64)>,
-    /// The strays of each job, under its first row.
-    strays: Vec<(usize, Strays)>,
 }
 
 impl Tally {
     fn new(cells: usize) -> Self {
-        Self { packed: vec![0; cells], pending: 0, totals: vec![], strays: vec![] }
+        Self { packed: vec![0; cells], pending: 0, totals: vec![] }
     }
 
     #[inline(always)]
@@ -165,24 +234,37 @@ impl Tally {
         (earlier.0 + count, earlier.1 + fractions)
     }
 
-    fn make_room_for_a_job(&mut self) {
-        self.pending += ROWS_PER_JOB;
+    /// Empties `packed` if this many more rows could overflow it.
+    fn make_room_for(&mut self, rows: usize) {
+        self.pending += rows;
         if self.pending >= 1 << COUNT_BITS {
             self.totals.resize(self.packed.len(), (0, 0));
             for cell in 0..self.packed.len() {
                 self.totals[cell] = self.cell(cell);
             }
             self.packed.fill(0);
-            self.pending = ROWS_PER_JOB;
+            self.pending = rows;
+        }
+    }
+
+    fn absorb(&mut self, other: &Self) {
+        self.make_room_for(other.pending);
+        for (own, other) in self.packed.iter_mut().zip(&other.packed) {
+            *own = own.wrapping_add(*other);
+        }
+        self.totals.resize(self.totals.len().max(other.totals.len()), (0, 0));
+        for (own, other) in self.totals.iter_mut().zip(&other.totals) {
+            *own = (own.0 + other.0, own.1 + other.1);
         }
     }
 }
 
-fn bin_unweighted(rows: &Rows, lattice: Lattice, exec: &Exec) -> Result<Binned> {
+fn sum_unweighted(rows: &Rows, lattice: Lattice, exec: &Exec) -> Result<(Cells, Strays)> {
     let locator = Locator::new(lattice);
-    let work = |tally: &mut Tally, job: Range<usize>| {
+    // Each thread keeps the strays of each job under its first row.
+    let work = |(tally, by_job): &mut (Tally, Vec<_>), job: Range<usize>| {
         let (first_row, mut strays) = (job.start, Strays::default());
-        tally.make_room_for_a_job();
+        tally.make_room_for(job.len());
         rows.for_each_block(
             job,
             #[inline(always)]
@@ -192,38 +274,27 @@ fn bin_unweighted(rows: &Rows, lattice: Lattice, exec: &Exec) -> Result<Binned> 
                 }
             },
         );
-        tally.strays.push((first_row, strays));
+        by_job.push((first_row, strays));
     };
-    let tallies = exec.share(rows.jobs(), rows.len() as f64, || Tally::new(lattice.cells), work)?;
+    let start = || (Tally::new(lattice.cells), Vec::new());
+    let (tallies, by_job): (_, Vec<_>) =
+        exec.share(rows.jobs(), rows.len() as f64, start, work)?.into_iter().unzip();
 
-    let mut binned = Binned::default();
-    // With room for the strays, which join the atoms later.
-    let strays = tallies.iter().flat_map(|tally| &tally.strays).map(|(_, job)| job.values.len());
-    let stray_count: usize = strays.sum();
-    binned.strays.values.reserve_exact(stray_count);
-    binned.atoms.reserve_exact(lattice.cells.min(rows.len()) + stray_count.min(MAX_CELLS));
-    for cell in 0..lattice.cells {
-        let parts = tallies.iter().map(|tally| tally.cell(cell));
-        let (count, fractions) = parts.fold((0, 0), |sum, part| (sum.0 + part.0, sum.1 + part.1));
-        if count > 0 {
-            binned.count += count as usize;
-            let mass = count as i64 as f64;
-            binned.atoms.push(atom(lattice, cell, mass, fractions as i64 as f64, mass));
-        }
-    }
-    let by_row: BTreeMap<_, _> = tallies.into_iter().flat_map(|tally| tally.strays).collect();
+    let by_row: BTreeMap<usize, Strays> = by_job.into_iter().flatten().collect();
+    let mut all = Strays::default();
+    all.values.reserve_exact(by_row.values().map(|job| job.values.len()).sum());
     for strays in by_row.into_values() {
-        binned.strays.values.extend(strays.values);
-        binned.strays.rejects.append(strays.rejects);
+        all.values.extend(strays.values);
+        all.rejects.append(strays.rejects);
     }
-    Ok(binned)
+    Ok((Cells::Unweighted(tallies), all))
 }
 
 /// Floating-point sums depend on their order, so this runs on one thread.
-fn bin_weighted(rows: &Rows, lattice: Lattice, exec: &Exec) -> Result<Binned> {
+fn sum_weighted(rows: &Rows, lattice: Lattice, exec: &Exec) -> Result<(Cells, Strays)> {
     let locator = Locator::new(lattice);
     let mut sums = vec![[0.0; 3]; lattice.cells];
-    let mut binned = Binned::default();
+    let (mut strays, mut count) = (Strays::default(), 0);
     for job in rows.jobs() {
         exec.report(job.start as f64 / rows.len() as f64)?;
         rows.for_each_block(job, |block| {
@@ -236,14 +307,12 @@ fn bin_weighted(rows: &Rows, lattice: Lattice, exec: &Exec) -> Result<Binned> {
                         *mass += weight;
                         *fractions += weight * f64::from(position as u32 % (1 << FRACTION_BITS));
                         *self_pairs += weight * weight;
-                        binned.count += usize::from(weight > 0.0);
+                        count += usize::from(weight > 0.0);
                     }
-                    None => binned.strays.keep(row, value, Some(weight)),
+                    None => strays.keep(row, value, Some(weight)),
                 }
             }
         });
     }
-    let occupied = sums.iter().enumerate().filter(|(_, [mass, ..])| *mass > 0.0);
-    binned.atoms.extend(occupied.map(|(cell, sum)| atom(lattice, cell, sum[0], sum[1], sum[2])));
-    Ok(binned)
+    Ok((Cells::Weighted(sums, count), strays))
 }
