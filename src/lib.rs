@@ -42,15 +42,18 @@ mod density;
 mod bandwidth;
 mod query;
 
+mod accumulator;
+
 mod kde;
 
 mod ffi;
 
+pub use accumulator::{Accumulator, DEFAULT_MEMORY, MAX_MEMORY, MIN_MEMORY};
 pub use bandwidth::{Bandwidth, Method, Selection, Trial};
 pub use density::{Density, MAX_NODES, View, Window};
 pub use error::{Error, ErrorKind, Note, NoteKind, Result};
 pub use exec::Exec;
-pub use kde::{Fit, Kde, MAX_FITS, kde};
+pub use kde::{Fit, Kde, MAX_FITS, Source, kde};
 pub use kernel::{Kernel, amise_bandwidth};
 pub use parametric::{DistFit, Distribution, Estimation, Family, fit_dist};
 pub use query::{Band, Mode, Quantity, Region};

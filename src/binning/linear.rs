@@ -9,7 +9,7 @@ use std::ops::Range;
 use crate::error::Result;
 use crate::exec::{Exec, read_ahead};
 use crate::grid::{Atom, Lattice};
-use crate::sample::{Block, ROWS_PER_JOB, Rejects, Rows};
+use crate::sample::{Block, Rejects, Rows};
 
 const FRACTION_BITS: u32 = 20;
 const COUNT_BITS: u32 = 22;
@@ -109,7 +109,6 @@ impl Sums {
         Ok((Self { lattice, rows: rows.len(), cells }, strays))
     }
 
-    #[allow(dead_code)]
     /// Adds sums on the same lattice. Both must be weighted, or neither.
     pub fn absorb(&mut self, other: Self) {
         self.rows += other.rows;

@@ -1,28 +1,51 @@
 //! One call: which passes over the data it takes, and how fine they must be.
 
-use super::{Kde, check_bandwidth, check_tol};
+use super::accumulated::Accumulated;
+use super::{Kde, Source, check_bandwidth, check_tol};
 use crate::bandwidth::{self, Bandwidth, Method, Selection};
 use crate::density::{DEFAULT_TOL, Variation, widest_cell};
-use crate::error::{Brief, Result, ensure};
+use crate::error::{Brief, Note, Result, ensure};
 use crate::exec::Exec;
 use crate::grid::Atom;
-use crate::sample::{Chains, Rows, Sample};
+use crate::sample::{Chains, Rows};
 use crate::summary::{Blocks, Resolution, Spread, Summary};
 use crate::support::Support;
 
 /// The blocks of a chain only show a variance, so their cells may be this share of the bandwidth.
 const WIDEST_BLOCK_CELL: f64 = 1.0 / 3.0;
 
-/// Checked options, checked rows, and the progress that is left to report.
+enum Data<'s> {
+    Rows(Rows<'s>, Option<Chains>),
+    Accumulated(Accumulated<'s>),
+}
+
+impl Data<'_> {
+    fn rows(&self) -> f64 {
+        match self {
+            Self::Rows(rows, _) => rows.len() as f64,
+            Self::Accumulated(data) => data.accumulator.size(),
+        }
+    }
+
+    fn spread(&self, summary: &Summary, exec: &Exec) -> Result<Spread> {
+        match self {
+            Self::Rows(rows, _) => Spread::measure(rows, summary, exec),
+            Self::Accumulated(data) => Ok(data.spread()),
+        }
+    }
+}
+
+/// Checked options, checked data, and the progress that is left to report.
 pub(super) struct Job<'a, 's> {
     options: &'a Kde<'a>,
-    rows: Rows<'s>,
-    chains: Option<Chains>,
+    data: Data<'s>,
+    /// What there is to say of an accumulator's cells, at the finest bandwidth so far.
+    pub coarse_tails: Option<Note>,
     pub exec: Exec<'a>,
 }
 
 impl<'a, 's> Job<'a, 's> {
-    pub fn start(options: &'a Kde<'a>, sample: &Sample<'s>) -> Result<Self> {
+    pub fn start(options: &'a Kde<'a>, source: Source<'s>) -> Result<Self> {
         let Kde { adjust, bandwidth, sensitivity, support, tol, exec, .. } = *options;
         check_tol(tol)?;
         support.check()?;
@@ -43,20 +66,30 @@ impl<'a, 's> Job<'a, 's> {
             "adjust must be positive and finite, not {}",
             Brief(adjust)
         );
-        let rows = sample.rows(support, &exec)?;
-        Ok(Self { options, chains: sample.checked_chains(&rows)?, rows, exec })
+        let data = match source {
+            Source::Sample(sample) => {
+                let rows = sample.rows(support, &exec)?;
+                Data::Rows(rows, sample.checked_chains(&rows)?)
+            }
+            Source::Accumulator(source) => Data::Accumulated(Accumulated::new(source, support)?),
+        };
+        Ok(Self { options, data, coarse_tails: None, exec })
     }
 
     fn summarise(&mut self, resolution: Resolution) -> Result<Summary> {
-        let mut summary = Summary::new(&self.rows, resolution, self.exec.step(0.6))?;
-        if let Some(chains) = &self.chains {
+        let (rows, chains) = match &self.data {
+            Data::Rows(rows, chains) => (rows, chains),
+            Data::Accumulated(data) => return Ok(data.summarise(resolution)),
+        };
+        let mut summary = Summary::new(rows, resolution, self.exec.step(0.6))?;
+        if let Some(chains) = chains {
             let coarsening = match self.options.bandwidth {
                 Bandwidth::Select(method) if method.leaves_out_blocks() => 1.0,
                 _ if self.options.support.is_linear() => 32.0,
                 _ => 8.0,
             };
             let exec = self.exec.step(0.6);
-            summary.blocks = Some(Blocks::new(&summary, &self.rows, chains, coarsening, &exec)?);
+            summary.blocks = Some(Blocks::new(&summary, rows, chains, coarsening, &exec)?);
         }
         Ok(summary)
     }
@@ -66,7 +99,7 @@ impl<'a, 's> Job<'a, 's> {
         /// many over `tol`, chance alone overfills some cell, and the pass is wasted.
         const LEAST_ROWS_FOR_JUMPS: f64 = 800.0;
         let Kde { kernel, support, tol, .. } = *self.options;
-        if kernel.derivatives() == 0 && tol * (self.rows.len() as f64) < LEAST_ROWS_FOR_JUMPS {
+        if kernel.derivatives() == 0 && tol * self.data.rows() < LEAST_ROWS_FOR_JUMPS {
             return 0.0;
         }
         widest_cell(kernel, h, &support, tol, atoms)
@@ -98,6 +131,13 @@ impl<'a, 's> Job<'a, 's> {
             summary =
                 self.summarise(Resolution::Width(if is_hopeful { for_smooth } else { widest }))?;
         }
+        if let Data::Accumulated(data) = &self.data {
+            let (widest, note) = (self.widest_cell(h, &summary.atoms), self.coarse_tails.take());
+            (summary, self.coarse_tails) =
+                data.fine_enough(summary, self.options.kernel, h, widest)?;
+            let notes = self.coarse_tails.take().into_iter().chain(note);
+            self.coarse_tails = notes.max_by(|a, b| a.value.total_cmp(&b.value));
+        }
         Ok(summary)
     }
 
@@ -108,7 +148,7 @@ impl<'a, 's> Job<'a, 's> {
         variation: &Variation,
         summary: Summary,
     ) -> Result<Summary> {
-        if summary.cell_width == 0.0 {
+        if summary.cell_width == 0.0 && matches!(self.data, Data::Rows(..)) {
             return Ok(summary);
         }
         let Kde { kernel, support, .. } = *self.options;
@@ -160,13 +200,16 @@ impl<'a, 's> Job<'a, 's> {
                 kernel,
                 sensitivity,
                 &summary,
-                &|summary, exec| Spread::measure(&self.rows, summary, exec),
+                &|summary, exec| self.data.spread(summary, exec),
                 self.exec.step(0.5),
             )?;
             let h = selection.bandwidth;
             if summary.cell_width <= bandwidth::WIDEST_CELL * h
                 && summary.coarsest_cell() <= WIDEST_BLOCK_CELL * h
             {
+                if let Data::Accumulated(data) = &self.data {
+                    data.check_selected(kernel, h)?;
+                }
                 return Ok((summary, selection));
             }
             resolution = Resolution::Width(share * h);

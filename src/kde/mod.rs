@@ -1,12 +1,15 @@
 //! The options, and the route from data to a fit.
 
+mod accumulated;
 mod fit;
 mod job;
+mod source;
 mod stored;
 
 use std::ops::ControlFlow;
 
 pub use fit::Fit;
+pub use source::Source;
 
 use job::Job;
 
@@ -15,7 +18,7 @@ use crate::density::{Adaptation, DEFAULT_TOL, Density, Model, Variation};
 use crate::error::{Brief, Error, ErrorKind, NoteKind, Result, ensure};
 use crate::exec::Exec;
 use crate::kernel::Kernel;
-use crate::sample::{MAX_MAGNITUDE, Sample};
+use crate::sample::MAX_MAGNITUDE;
 use crate::summary::Summary;
 use crate::support::{Boundary, Support};
 
@@ -29,7 +32,7 @@ pub const MAX_FITS: usize = 1024;
 /// assert!(fit.pdf(4.3) > fit.pdf(0.0));
 /// # Ok::<(), kernfold::Error>(())
 /// ```
-pub fn kde<'a>(sample: impl Into<Sample<'a>>) -> Result<Fit> {
+pub fn kde<'a>(sample: impl Into<Source<'a>>) -> Result<Fit> {
     Kde::new().fit(sample)
 }
 
@@ -126,9 +129,9 @@ impl<'a> Kde<'a> {
         Self { exec: self.exec.progress(progress), ..self }
     }
 
-    /// Estimates the density.
-    pub fn fit<'s>(&self, sample: impl Into<Sample<'s>>) -> Result<Fit> {
-        let mut job = Job::start(self, &sample.into())?;
+    /// Estimates the density of a sample, or of all that an accumulator has been given.
+    pub fn fit<'s>(&self, sample: impl Into<Source<'s>>) -> Result<Fit> {
+        let mut job = Job::start(self, sample.into())?;
         let (summary, selection) = job.choose()?;
         let summary = job.fine_enough_for(selection.bandwidth, summary)?;
         let fit = self.estimate(summary, selection, &mut job, 1.0)?;
@@ -140,13 +143,13 @@ impl<'a> Kde<'a> {
     /// once, and the bandwidth among the options is not used.
     pub fn fit_each<'s>(
         &self,
-        sample: impl Into<Sample<'s>>,
+        sample: impl Into<Source<'s>>,
         bandwidths: &[f64],
     ) -> Result<Vec<Fit>> {
         let count = bandwidths.len();
         ensure!(count <= MAX_FITS, TooLarge, "{count} bandwidths are past the limit of {MAX_FITS}");
         let adjusted: Vec<f64> = bandwidths.iter().map(|h| h * self.adjust).collect();
-        let mut job = Job::start(self, &sample.into())?;
+        let mut job = Job::start(self, sample.into())?;
         let summary = job.summarise_for_each(&adjusted)?;
         let fit = |(done, bandwidth): (usize, f64)| {
             job.exec.report(0.0)?;
@@ -175,6 +178,7 @@ impl<'a> Kde<'a> {
         if let Some(variation) = &variation {
             summary = job.fine_enough_to_vary(bandwidth, variation, summary)?;
         }
+        notes.extend(job.coarse_tails.clone());
         notes.extend(summary.reflect_point_mass_on_bound());
         if let Some(repeats) = notes.iter().find(|note| note.kind == NoteKind::Repeated) {
             summary.count_as(repeats.value);
@@ -201,16 +205,16 @@ impl<'a> Kde<'a> {
     }
 
     /// Chooses the bandwidth that [`fit`](Self::fit) would use, and reports how.
-    pub fn select<'s>(&self, sample: impl Into<Sample<'s>>) -> Result<Selection> {
-        let mut job = Job::start(self, &sample.into())?;
+    pub fn select<'s>(&self, sample: impl Into<Source<'s>>) -> Result<Selection> {
+        let mut job = Job::start(self, sample.into())?;
         let (_, selection) = job.choose()?;
         job.exec.report(1.0)?;
         Ok(selection)
     }
 
-    /// The score of the method, which is [`Method::Lscv`] or [`Method::M1`], at each bandwidth.
-    pub fn cv_score<'s>(&self, sample: impl Into<Sample<'s>>, at: &[f64]) -> Result<Vec<f64>> {
-        let mut job = Job::start(self, &sample.into())?;
+    /// The score of the method, which is `Lscv`, `M1`, `Lcv` or `Bcv`, at each bandwidth.
+    pub fn cv_score<'s>(&self, sample: impl Into<Source<'s>>, at: &[f64]) -> Result<Vec<f64>> {
+        let mut job = Job::start(self, sample.into())?;
         let Bandwidth::Select(method) = self.bandwidth else {
             let message = "a score needs a method, such as \"lscv\", in place of a bandwidth";
             return Err(Error::new(ErrorKind::Unsupported, message));

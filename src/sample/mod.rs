@@ -1,6 +1,7 @@
 //! Checked, typed views of the caller's data.
 
 mod chains;
+mod chunk;
 mod column;
 pub(crate) mod lanes;
 

@@ -7,6 +7,7 @@ mod blocks;
 mod denoise;
 mod exact;
 mod mixing;
+mod open;
 mod pilot;
 mod point_mass;
 mod reduce;
@@ -14,6 +15,7 @@ mod spread;
 mod ties;
 
 pub(crate) use blocks::Blocks;
+pub(crate) use open::{Cell, OpenSummary, Snapshot};
 use reduce::Reduced;
 pub(crate) use reduce::Resolution;
 pub(crate) use spread::{Measure, Spread};

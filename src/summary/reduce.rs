@@ -9,7 +9,7 @@ use crate::grid::{Atom, Lattice};
 use crate::sample::Rows;
 
 /// Up to this many rows, sorting is as quick as binning.
-const MOST_SORTED: usize = 2048;
+pub(super) const MOST_SORTED: usize = 2048;
 
 /// How finely to summarise.
 #[derive(Clone, Copy, Debug)]

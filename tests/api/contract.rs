@@ -33,7 +33,7 @@ fn assert_within_tol(
 }
 
 #[track_caller]
-fn assert_fit_within_tol(
+pub fn assert_fit_within_tol(
     fit: &Fit,
     values: &[f64],
     weights: Option<&[f64]>,

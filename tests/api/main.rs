@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod accumulator;
 mod awkward_data;
 mod bad_input;
 mod bounds;

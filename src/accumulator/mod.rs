@@ -1,0 +1,223 @@
+//! Data that are never held whole: pushed in chunks, and merged from workers.
+
+mod buffer;
+mod stored;
+
+use buffer::Buffer;
+
+use crate::error::{Result, ensure};
+use crate::exec::Exec;
+use crate::sample::{Rows, Sample};
+use crate::summary::{OpenSummary, Snapshot};
+
+/// The budget of an [`Accumulator`] that is given none, in bytes.
+pub const DEFAULT_MEMORY: usize = 32 << 20;
+
+/// The least budget of an [`Accumulator`], in bytes.
+pub const MIN_MEMORY: usize = 1 << 18;
+
+/// The greatest budget of an [`Accumulator`], in bytes.
+pub const MAX_MEMORY: usize = (1 << 31) - 1;
+
+/// Weights up to two to this power times the unit of mass leave room to square and add them.
+const HEADROOM: i32 = 128;
+
+/// A summary of all the data that it has been given, from which [`Kde`](crate::Kde) fits.
+///
+/// It needs no range in advance, and keeps to a budget of memory. A call that fails leaves it as
+/// it was. Clones are cheap: they share their large parts until one changes them.
+///
+/// ```
+/// use kernfold::{Accumulator, Kde};
+///
+/// let (mut here, mut there) = (Accumulator::new(1)?, Accumulator::new(1)?);
+/// here.push(&[1.2, 1.9, 2.1, 2.4])?;
+/// there.push(&[3.6, 4.1, 4.3, 4.4, 4.8])?;
+/// here.merge(&Accumulator::from_bytes(&there.to_bytes())?)?;
+/// assert_eq!(Kde::new().fit(&here)?.size(), 9.0);
+/// # Ok::<(), kernfold::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Accumulator {
+    dimension: usize,
+    memory: usize,
+    size: f64,
+    dropped: u64,
+    /// Masses are in units of two to this power.
+    exponent: i32,
+    /// What the rows in the buffer and in the summary's open pass have.
+    weighting: Weighting,
+    buffer: Buffer,
+    summary: OpenSummary,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Weighting {
+    None,
+    Weights,
+    Counts,
+}
+
+impl Weighting {
+    fn of(rows: &Rows) -> Self {
+        match (rows.weights, rows.has_counts) {
+            (None, _) => Self::None,
+            (_, false) => Self::Weights,
+            (_, true) => Self::Counts,
+        }
+    }
+}
+
+impl Accumulator {
+    /// An empty accumulator of 1 to 3 variables, with [`DEFAULT_MEMORY`].
+    pub fn new(dimension: usize) -> Result<Self> {
+        Self::with_memory(dimension, DEFAULT_MEMORY)
+    }
+
+    /// The same with a budget in bytes. More memory keeps finer cells.
+    pub fn with_memory(dimension: usize, memory: usize) -> Result<Self> {
+        ensure!(dimension == 1, BadArgument, "an accumulator has 1 dimension, not {dimension}");
+        ensure!(
+            (MIN_MEMORY..=MAX_MEMORY).contains(&memory),
+            BadArgument,
+            "an accumulator's memory must be from {MIN_MEMORY} to {MAX_MEMORY} bytes, not {memory}"
+        );
+        Ok(Self {
+            dimension,
+            memory,
+            size: 0.0,
+            dropped: 0,
+            exponent: 0,
+            weighting: Weighting::None,
+            buffer: Buffer::default(),
+            summary: OpenSummary::new(memory),
+        })
+    }
+
+    /// The number of variables.
+    pub fn dimension(&self) -> usize {
+        self.dimension
+    }
+
+    /// The budget, in bytes.
+    pub fn memory(&self) -> usize {
+        self.memory
+    }
+
+    /// The number of observations so far: the rows with weight, or the sum of the counts.
+    pub fn size(&self) -> f64 {
+        self.size
+    }
+
+    /// The number of rows that were dropped on request, for not being finite.
+    pub fn dropped(&self) -> u64 {
+        self.dropped
+    }
+
+    /// Adds a chunk of any length. Weights must be on one scale in all chunks, on which a row
+    /// without one weighs 1.
+    pub fn push<'s>(&mut self, chunk: impl Into<Sample<'s>>) -> Result<()> {
+        self.push_with(chunk, &Exec::default())
+    }
+
+    /// Like [`push`](Self::push), with a choice of threads and a report of progress.
+    pub fn push_with<'s>(&mut self, chunk: impl Into<Sample<'s>>, exec: &Exec) -> Result<()> {
+        let mut axes = chunk.into().chunk(self.dimension, exec)?;
+        let Some(rows) = axes.first() else { return Ok(()) };
+        let (weighting, exponent) = (Weighting::of(rows), rows.weight_exponent());
+        if weighting == self.weighting && self.unit_for(exponent) == self.exponent {
+            return self.add(&mut axes, exec);
+        }
+        let mut draft = self.clone();
+        draft.settle();
+        draft.make_room_for(exponent);
+        draft.weighting = weighting;
+        draft.add(&mut axes, exec)?;
+        *self = draft;
+        Ok(())
+    }
+
+    fn add(&mut self, axes: &mut [Rows], exec: &Exec) -> Result<()> {
+        axes.iter_mut().for_each(|rows| *rows = rows.with_weight_exponent(self.exponent));
+        let shortest = self.summary.shortest_pass();
+        let dropped = match axes[0].len() < shortest {
+            true => self.buffer.push(axes)?,
+            false => self.summary.add(&axes[0], self.factor(), *exec)?,
+        };
+        self.size += axes[0].size(dropped);
+        self.dropped = self.dropped.saturating_add(dropped as u64);
+        if self.buffer.rows >= shortest {
+            self.empty_buffer();
+        }
+        Ok(())
+    }
+
+    /// The mass of a row that is read as having weight 1.
+    fn factor(&self) -> f64 {
+        if self.weighting == Weighting::Weights { 1.0 } else { libm::scalbn(1.0, -self.exponent) }
+    }
+
+    fn empty_buffer(&mut self) {
+        let columns = self.buffer.take();
+        let Some((values, weights)) = columns.split_at_checked(self.dimension) else { return };
+        let weights = weights.first().map(Vec::as_slice);
+        let rows = Rows::copied(&values[0], weights, self.weighting == Weighting::Counts);
+        let added = self.summary.add(&rows, self.factor(), Exec::default().threads(1));
+        added.expect("the rows were checked as they came");
+    }
+
+    /// Leaves nothing that depends on the weighting or on the unit of mass but the cells.
+    fn settle(&mut self) {
+        self.empty_buffer();
+        self.summary.close_pass();
+    }
+
+    /// The exponent of a unit of mass that also suits weights near 2^`exponent`.
+    fn unit_for(&self, exponent: i32) -> i32 {
+        let is_kept = self.size > 0.0 && exponent <= self.exponent + HEADROOM;
+        if is_kept { self.exponent } else { exponent }
+    }
+
+    fn make_room_for(&mut self, exponent: i32) {
+        let unit = self.unit_for(exponent);
+        if unit != self.exponent {
+            self.settle();
+            self.summary.rescale(libm::scalbn(1.0, self.exponent - unit));
+            self.exponent = unit;
+        }
+    }
+
+    /// Adds all that `other` has been given. The budget stays this one's.
+    pub fn merge(&mut self, other: &Self) -> Result<()> {
+        ensure!(
+            self.dimension == other.dimension,
+            LengthMismatch,
+            "an accumulator of {} dimensions cannot take in one of {}",
+            self.dimension,
+            other.dimension
+        );
+        if other.size > 0.0 {
+            self.make_room_for(other.exponent);
+            self.summary.merge(other.snapshot(), libm::scalbn(1.0, other.exponent - self.exponent));
+        }
+        self.size += other.size;
+        self.dropped = self.dropped.saturating_add(other.dropped);
+        Ok(())
+    }
+
+    pub(crate) fn snapshot(&self) -> Snapshot {
+        let mut copy = self.clone();
+        copy.empty_buffer();
+        copy.summary.close()
+    }
+}
+
+impl std::fmt::Debug for Accumulator {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        (formatter.debug_struct("Accumulator"))
+            .field("dimension", &self.dimension)
+            .field("memory", &self.memory)
+            .field("size", &self.size)
+            .finish_non_exhaustive()
+    }
+}
