@@ -20,6 +20,11 @@ impl Writer {
         Self([magic.as_slice(), &version.to_le_bytes()].concat())
     }
 
+    /// Makes room for several long sections at once, so that a later one need not move the first.
+    pub fn reserve(&mut self, length: usize) {
+        self.0.reserve(length + 1024);
+    }
+
     /// Begins a section, and returns the room for its content.
     fn section(&mut self, tag: &Tag, length: usize) -> &mut [u8] {
         self.0.reserve(length + 256);
@@ -46,6 +51,12 @@ impl Writer {
         for (slot, record) in doubles.as_chunks_mut::<N>().0.iter_mut().zip(records) {
             *slot = record.map(f64::to_le_bytes);
         }
+    }
+
+    /// A section of little-endian counts.
+    pub fn counts(&mut self, tag: &Tag, counts: &[u16]) {
+        let (slots, _) = self.section(tag, size_of_val(counts)).as_chunks_mut();
+        slots.iter_mut().zip(counts).for_each(|(slot, count)| *slot = count.to_le_bytes());
     }
 
     pub fn finish(mut self) -> Vec<u8> {
@@ -105,6 +116,10 @@ impl<'a> Reader<'a> {
     ) -> Result<impl Iterator<Item = [f64; N]> + use<'a, N>> {
         let (doubles, _) = self.section(tag)?.as_chunks::<8>();
         Ok(doubles.as_chunks::<N>().0.iter().map(|record| record.map(f64::from_le_bytes)))
+    }
+
+    pub fn counts(&mut self, tag: &Tag) -> Result<impl Iterator<Item = u16> + use<'a>> {
+        Ok(self.section(tag)?.as_chunks().0.iter().map(|&count| u16::from_le_bytes(count)))
     }
 
     /// Refuses a section that was not read, unless its tag starts in lower case: a later version

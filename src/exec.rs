@@ -1,13 +1,17 @@
 //! Threads, progress and cancelling.
 
 use std::ops::ControlFlow;
-use std::sync::Mutex;
+use std::sync::{LazyLock, Mutex};
 use std::thread;
 
 use crate::error::{Result, ensure};
 
-/// Nanoseconds of work that repay starting a thread several times over.
-const WORK_PER_THREAD: f64 = 1e6;
+/// About the nanoseconds that it takes to start a thread and to collect its results.
+const WORK_PER_THREAD: f64 = 1.2e5;
+
+/// Asking takes as long as starting a thread, since it reads the files of the control group.
+static CORES: LazyLock<usize> =
+    LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
 
 /// How a long call runs: on how many threads, and who hears of its progress.
 ///
@@ -82,21 +86,24 @@ impl<'a> Exec<'a> {
             }
             state
         };
+        // Each job is reported, whoever takes it, so the caller hears the same on any threads.
         let lead = || {
-            let mut state = start();
-            while let Some((index, job)) = next() {
-                self.report(index as f64 / total as f64)
-                    .inspect_err(|_| drop(queue.lock().map(|mut jobs| jobs.take())))?;
+            let (mut state, mut unreported) = (start(), (0..total).peekable());
+            loop {
+                let job = next();
+                let reached = job.as_ref().map_or(total, |&(index, _)| index);
+                while let Some(index) = unreported.next_if(|&index| index <= reached) {
+                    self.report(index as f64 / total as f64)
+                        .inspect_err(|_| drop(queue.lock().map(|mut jobs| jobs.take())))?;
+                }
+                let Some((_, job)) = job else { return Ok(vec![state]) };
                 work(&mut state, job);
             }
-            Ok(vec![state])
         };
         let threads = self.threads_for(nanoseconds).min(total);
         if threads <= 1 {
             return lead();
         }
-        // The others might take every job before this thread has had one to report.
-        self.report(0.0)?;
         thread::scope(|scope| {
             // The C ABI knows these threads by name, to keep their panics off the host's stderr.
             let named = || thread::Builder::new().name(env!("CARGO_PKG_NAME").into());
@@ -119,7 +126,7 @@ impl<'a> Exec<'a> {
         // Passes over data are soon bound by memory, so threads grow slower than the work.
         match ((nanoseconds / WORK_PER_THREAD).sqrt() as usize, self.threads) {
             (0 | 1, _) => 1,
-            (useful, 0) => useful.min(thread::available_parallelism().map_or(1, usize::from)),
+            (useful, 0) => useful.min(*CORES),
             (useful, allowed) => useful.min(allowed),
         }
     }

@@ -46,12 +46,49 @@ pub(crate) fn within(atoms: &[Atom], x: f64, bandwidth: f64, reach: f64) -> Rang
     start..start + atoms[start..].partition_point(|atom| offset(atom) > -reach)
 }
 
+/// The sums of `terms` over the atoms, four at a time so that few additions wait for each other.
+#[inline(always)]
+pub(crate) fn totals<const N: usize>(
+    atoms: &[Atom],
+    terms: impl Fn(&Atom) -> [f64; N],
+) -> [f64; N] {
+    let add = |a: [f64; N], b: [f64; N]| std::array::from_fn(|k| a[k] + b[k]);
+    let (fours, rest) = atoms.as_chunks::<4>();
+    let sum = |[a, b, c, d]: &[Atom; 4]| add(add(terms(a), terms(b)), add(terms(c), terms(d)));
+    rest.iter().map(&terms).fold(fours.iter().map(sum).fold([0.0; N], add), add)
+}
+
 /// Cuts sorted atoms into runs that are each at most `length` long.
 pub(crate) fn runs(mut atoms: &[Atom], length: f64) -> impl Iterator<Item = &[Atom]> {
     std::iter::from_fn(move || {
         let start = atoms.first()?.position;
-        atoms.split_off(..atoms.iter().take_while(|atom| atom.position - start <= length).count())
+        atoms.split_off(..skip(atoms, 0, |atom| atom.position - start <= length))
     })
+}
+
+/// Cuts sorted atoms at each gap that is wider than `gap`.
+pub(crate) fn clusters(mut atoms: &[Atom], gap: f64) -> impl Iterator<Item = &[Atom]> {
+    std::iter::from_fn(move || {
+        let (mut end, mut last) = (1, atoms.first()?.position);
+        while atoms.get(end).is_some_and(|next| next.position - last <= gap) {
+            end = skip(atoms, end + 1, |atom| atom.position - last <= gap);
+            last = atoms[end - 1].position;
+        }
+        atoms.split_off(..end)
+    })
+}
+
+/// The first of the sorted `atoms` from `index` on that is not passed. It is quick if that is near.
+#[inline(always)]
+pub(crate) fn skip(atoms: &[Atom], mut index: usize, is_passed: impl Fn(&Atom) -> bool) -> usize {
+    const STRIDE: usize = 8;
+    while atoms.get(index + STRIDE - 1).is_some_and(&is_passed) {
+        index += STRIDE;
+    }
+    while atoms.get(index).is_some_and(&is_passed) {
+        index += 1;
+    }
+    index
 }
 
 /// Sorted atoms, with each run that is at most `width` long joined into one.

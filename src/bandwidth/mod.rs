@@ -19,6 +19,7 @@ use serde::{Deserialize, Serialize};
 use crate::density::Variation;
 use crate::error::{Error, Note, NoteKind, Result, ensure, parse_name};
 use crate::exec::Exec;
+use crate::grid::clusters;
 use crate::kernel::Kernel;
 use crate::summary::{Measure, Spread, Summary};
 use crate::support::Boundary;
@@ -222,10 +223,12 @@ fn scattered_note(summary: &Summary, h: f64) -> Option<Note> {
     const APART: f64 = 2.5;
     const LEAST_GAPS: usize = 50;
     const LEAST_MASS: f64 = 0.1;
-    let wide =
-        summary.atoms.windows(2).filter(|pair| pair[1].position - pair[0].position > APART * h);
-    let (gaps, mass) =
-        wide.fold((0, 0.0), |(gaps, mass), pair| (gaps + 1, mass + pair[0].mass.min(pair[1].mass)));
+    let (mut gaps, mut mass, mut before) = (0, 0.0, None::<f64>);
+    for cluster in clusters(&summary.atoms, APART * h) {
+        if let Some(before) = before.replace(cluster[cluster.len() - 1].mass) {
+            (gaps, mass) = (gaps + 1, mass + before.min(cluster[0].mass));
+        }
+    }
     (gaps >= LEAST_GAPS && mass >= LEAST_MASS).then(|| {
         let message = format!(
             "a narrow peak set the bandwidth, which leaves {gaps} separate bumps elsewhere; \

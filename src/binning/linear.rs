@@ -7,9 +7,9 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use crate::error::Result;
-use crate::exec::{Exec, read_ahead};
+use crate::exec::{Exec, read_ahead, vectorised};
 use crate::grid::{Atom, Lattice};
-use crate::sample::{Block, Rejects, Rows};
+use crate::sample::{Block, Rejects, Rows, pieces};
 
 const FRACTION_BITS: u32 = 20;
 const COUNT_BITS: u32 = 22;
@@ -53,28 +53,32 @@ impl Strays {
     }
 }
 
-/// Turns a value into its cell and fraction with one addition.
+/// Turns a value into its cell and fraction.
 ///
 /// Adding a large power of two leaves the position in the low bits of the sum, as a fixed-point
 /// number. Anything outside the lattice, NaN included, comes out at or above `limit`.
 #[derive(Clone, Copy)]
 struct Locator {
-    shift: f64,
-    zero: u64,
+    start: f64,
+    cells_per_unit: f64,
     limit: u64,
 }
 
 impl Locator {
-    fn new(lattice: Lattice) -> Self {
-        let zero = lattice.width * (1_u64 << (52 - FRACTION_BITS)) as f64;
-        let limit = (lattice.cells as u64) << FRACTION_BITS;
-        Self { shift: zero - lattice.start, zero: zero.to_bits(), limit }
+    fn new(Lattice { start, width, cells }: Lattice) -> Self {
+        Self { start, cells_per_unit: 1.0 / width, limit: (cells as u64) << FRACTION_BITS }
     }
 
     #[inline(always)]
     fn locate(self, value: f64) -> u64 {
-        (value + self.shift).to_bits().wrapping_sub(self.zero)
+        const ZERO: f64 = (1_u64 << (52 - FRACTION_BITS)) as f64;
+        ((value - self.start) * self.cells_per_unit + ZERO).to_bits().wrapping_sub(ZERO.to_bits())
     }
+}
+
+/// The rows in jobs so short that threads end a quick pass together.
+pub(crate) fn short_jobs(rows: &Rows) -> impl ExactSizeIterator<Item = Range<usize>> + use<> {
+    pieces(0..rows.len(), 1 << 15)
 }
 
 /// Bins every row of the sample.
@@ -94,10 +98,9 @@ pub(crate) struct Sums {
 
 #[derive(Clone)]
 enum Cells {
-    /// One tally from each thread.
-    Unweighted(Vec<Tally>),
-    /// Each cell's mass, sum of fractions and self-pairs, and the number of observations.
-    Weighted(Vec<[f64; 3]>, usize),
+    Unweighted(Tally),
+    /// Each cell's mass, sum of fractions, self-pairs and number of observations.
+    Weighted(Vec<[f64; 4]>),
 }
 
 impl Sums {
@@ -113,13 +116,10 @@ impl Sums {
     pub fn absorb(&mut self, other: Self) {
         self.rows += other.rows;
         match (&mut self.cells, other.cells) {
-            (Cells::Unweighted(own), Cells::Unweighted(others)) => {
-                others.iter().for_each(|other| own[0].absorb(other));
-            }
-            (Cells::Weighted(own, count), Cells::Weighted(other, other_count)) => {
+            (Cells::Unweighted(own), Cells::Unweighted(other)) => own.absorb(&other),
+            (Cells::Weighted(own), Cells::Weighted(other)) => {
                 let pairs = own.as_flattened_mut().iter_mut().zip(other.as_flattened());
                 pairs.for_each(|(own, other)| *own += other);
-                *count += other_count;
             }
             _ => unreachable!("weighted and unweighted sums are kept apart"),
         }
@@ -129,33 +129,29 @@ impl Sums {
         let lattice = self.lattice;
         // With room for the strays, which join the atoms later.
         let room = lattice.cells.min(self.rows) + strays.values.len().min(MAX_CELLS);
-        let mut binned = Binned { atoms: Vec::with_capacity(room), strays, count: 0 };
+        let (mut atoms, mut count) = (Vec::with_capacity(room), 0);
         match &self.cells {
-            Cells::Unweighted(tallies) => {
-                for cell in 0..lattice.cells {
-                    let parts = tallies.iter().map(|tally| tally.cell(cell));
-                    let (count, fractions) =
-                        parts.fold((0, 0), |sum, part| (sum.0 + part.0, sum.1 + part.1));
-                    if count > 0 {
-                        binned.count += count as usize;
-                        let mass = count as i64 as f64;
-                        binned.atoms.push(atom(lattice, cell, mass, fractions as i64 as f64, mass));
+            Cells::Unweighted(tally) => tally.for_each_occupied(|cell, (copies, fractions)| {
+                count += copies as usize;
+                let mass = copies as i64 as f64;
+                atoms.push(atom(lattice, cell, mass, fractions as i64 as f64, mass));
+            }),
+            Cells::Weighted(sums) => {
+                for (cell, &[mass, fractions, self_pairs, copies]) in sums.iter().enumerate() {
+                    if mass > 0.0 {
+                        count += copies as usize;
+                        atoms.push(atom(lattice, cell, mass, fractions, self_pairs));
                     }
                 }
             }
-            Cells::Weighted(sums, count) => {
-                let occupied = sums.iter().enumerate().filter(|(_, [mass, ..])| *mass > 0.0);
-                let atoms = occupied.map(|(cell, sum)| atom(lattice, cell, sum[0], sum[1], sum[2]));
-                binned.atoms.extend(atoms);
-                binned.count = *count;
-            }
         }
-        binned
+        Binned { atoms, strays, count }
     }
 }
 
+#[inline(always)]
 fn atom(lattice: Lattice, cell: usize, mass: f64, fractions: f64, self_pairs: f64) -> Atom {
-    let offset = cell as f64 + fractions / mass * FRACTION_UNIT;
+    let offset = f64::from(cell as i32) + fractions / mass * FRACTION_UNIT;
     Atom { position: lattice.start + offset * lattice.width, mass, self_pairs }
 }
 
@@ -176,50 +172,72 @@ impl Tally {
     }
 
     #[inline(always)]
-    fn add(&mut self, locator: Locator, first_row: usize, values: &[f64], strays: &mut Strays) {
+    fn add(&mut self, locator: Locator, block: &Block, strays: &mut Strays) {
         let increment = |position: u64| position << COUNT_BITS | 1;
         let packed = self.packed.as_mut_slice();
         let mut add = |in_cell_of: u64, amount: u64| {
             let cell = &mut packed[(in_cell_of >> CELL_SHIFT) as usize];
             *cell = cell.wrapping_add(amount);
         };
-        let Ok(values) = <&[f64; LANES]>::try_from(values) else {
-            for (row, &value) in (first_row..).zip(values) {
-                match locator.locate(value) {
-                    position if position < locator.limit => {
-                        add(increment(position), increment(position))
-                    }
-                    _ => strays.keep(row, value, None),
+        let (groups, rest) = block.values.as_chunks::<LANES>();
+        for (index, values) in groups.iter().enumerate() {
+            read_ahead(values);
+            let (mut increments, mut signs) = ([0; LANES], 0);
+            for (lane, slot) in increments.iter_mut().enumerate() {
+                let position = locator.locate(values[lane]);
+                signs |= position | (locator.limit - 1).wrapping_sub(position);
+                *slot = increment(position);
+            }
+            if signs >> 63 != 0 {
+                // A mask of the strays, so that heavy tails cost a branch for each and not for all.
+                let is_outside = |lane| u64::from(locator.locate(values[lane]) >= locator.limit);
+                let mut outside = (0..LANES).fold(0, |mask, lane| mask | is_outside(lane) << lane);
+                while outside != 0 {
+                    let lane = outside.trailing_zeros() as usize;
+                    strays.keep(block.first_row + index * LANES + lane, values[lane], None);
+                    increments[lane] = 0;
+                    outside &= outside - 1;
                 }
             }
-            return;
-        };
-        read_ahead(values);
-        let (mut increments, mut signs) = ([0; LANES], 0);
-        for (lane, slot) in increments.iter_mut().enumerate() {
-            let position = locator.locate(values[lane]);
-            signs |= position | (locator.limit - 1).wrapping_sub(position);
-            *slot = increment(position);
-        }
-        if signs >> 63 != 0 {
-            // A mask of the strays, so that heavy tails cost a branch for each and not for all.
-            let is_outside = |lane: usize| u64::from(locator.locate(values[lane]) >= locator.limit);
-            let mut outside = (0..LANES).fold(0, |mask, lane| mask | is_outside(lane) << lane);
-            while outside != 0 {
-                let lane = outside.trailing_zeros() as usize;
-                strays.keep(first_row + lane, values[lane], None);
-                increments[lane] = 0;
-                outside &= outside - 1;
+            match in_two_cells(&increments) {
+                Some([first, last]) => {
+                    add(increments[0], first);
+                    add(increments[LANES - 1], last);
+                }
+                None => increments.iter().for_each(|&increment| add(increment, increment)),
             }
         }
-        // Additions to one cell wait for each other, so sorted data are added up first.
-        let cell_differs = |increment: u64| (increment ^ increments[0]) >> CELL_SHIFT;
-        if cell_differs(increments[LANES - 1]) == 0
-            && increments.iter().fold(0, |any, &each| any | cell_differs(each)) == 0
-        {
-            add(increments[0], increments.into_iter().fold(0, u64::wrapping_add));
-        } else {
-            increments.into_iter().for_each(|increment| add(increment, increment));
+        for (row, &value) in (block.first_row + groups.len() * LANES..).zip(rest) {
+            match locator.locate(value) {
+                position if position < locator.limit => {
+                    add(increment(position), increment(position))
+                }
+                _ => strays.keep(row, value, None),
+            }
+        }
+    }
+
+    /// Visits each occupied cell in order, with its count and sum of fractions.
+    #[inline(always)]
+    fn for_each_occupied(&self, mut visit: impl FnMut(usize, (u64, u64))) {
+        // In sparse tails a branch for each cell would be a toss of a coin.
+        fn mask<T>(cells: &[T], is_occupied: impl Fn(&T) -> bool) -> u64 {
+            let bit = |(index, cell)| u64::from(is_occupied(cell)) << index;
+            vectorised(
+                #[inline(always)]
+                || cells.iter().take(64).enumerate().map(bit).fold(0, |mask, bit| mask | bit),
+            )
+        }
+        for start in (0..self.packed.len()).step_by(64) {
+            let mut occupied = mask(&self.packed[start..], |&packed| packed != 0);
+            if let Some(totals) = self.totals.get(start..) {
+                occupied |= mask(totals, |&(count, _)| count != 0);
+            }
+            while occupied != 0 {
+                let cell = start + occupied.trailing_zeros() as usize;
+                visit(cell, self.cell(cell));
+                occupied &= occupied - 1;
+            }
         }
     }
 
@@ -258,6 +276,24 @@ impl Tally {
     }
 }
 
+/// Additions to one cell wait for each other, so sorted data are added up first. If all of the
+/// `increments` are in the first one's cell or the last one's, these are the sums for the two.
+#[inline(always)]
+fn in_two_cells(increments: &[u64; LANES]) -> Option<[u64; 2]> {
+    let [first, last] = [increments[0], increments[LANES - 1]].map(|each| each >> CELL_SHIFT);
+    if first.abs_diff(last) > 1 {
+        return None;
+    }
+    let (mut all, mut in_first, mut is_elsewhere) = (0_u64, 0_u64, false);
+    for &each in increments {
+        let cell = each >> CELL_SHIFT;
+        all = all.wrapping_add(each);
+        in_first = in_first.wrapping_add(if cell == first { each } else { 0 });
+        is_elsewhere |= (cell != first) & (cell != last);
+    }
+    (!is_elsewhere).then_some([in_first, all.wrapping_sub(in_first)])
+}
+
 fn sum_unweighted(rows: &Rows, lattice: Lattice, exec: &Exec) -> Result<(Cells, Strays)> {
     let locator = Locator::new(lattice);
     // Each thread keeps the strays of each job under its first row.
@@ -267,17 +303,16 @@ fn sum_unweighted(rows: &Rows, lattice: Lattice, exec: &Exec) -> Result<(Cells, 
         rows.for_each_block(
             job,
             #[inline(always)]
-            |block: Block| {
-                for (index, values) in block.values.chunks(LANES).enumerate() {
-                    tally.add(locator, block.first_row + index * LANES, values, &mut strays);
-                }
-            },
+            |block: Block| tally.add(locator, &block, &mut strays),
         );
         by_job.push((first_row, strays));
     };
     let start = || (Tally::new(lattice.cells), Vec::new());
-    let (tallies, by_job): (_, Vec<_>) =
-        exec.share(rows.jobs(), rows.len() as f64, start, work)?.into_iter().unzip();
+    let (tallies, by_job): (Vec<_>, Vec<_>) =
+        exec.share(short_jobs(rows), rows.len() as f64, start, work)?.into_iter().unzip();
+    let mut tallies = tallies.into_iter();
+    let mut tally = tallies.next().expect("the calling thread has one");
+    tallies.for_each(|other| tally.absorb(&other));
 
     let by_row: BTreeMap<usize, Strays> = by_job.into_iter().flatten().collect();
     let mut all = Strays::default();
@@ -286,32 +321,33 @@ fn sum_unweighted(rows: &Rows, lattice: Lattice, exec: &Exec) -> Result<(Cells, 
         all.values.extend(strays.values);
         all.rejects.append(strays.rejects);
     }
-    Ok((Cells::Unweighted(tallies), all))
+    Ok((Cells::Unweighted(tally), all))
 }
 
 /// Floating-point sums depend on their order, so this runs on one thread.
 fn sum_weighted(rows: &Rows, lattice: Lattice, exec: &Exec) -> Result<(Cells, Strays)> {
     let locator = Locator::new(lattice);
-    let mut sums = vec![[0.0; 3]; lattice.cells];
-    let (mut strays, mut count) = (Strays::default(), 0);
+    let (mut sums, mut strays) = (vec![[0.0; 4]; lattice.cells], Strays::default());
     for job in rows.jobs() {
         exec.report(job.start as f64 / rows.len() as f64)?;
-        rows.for_each_block(job, |block| {
-            for (row, (&value, &weight)) in
-                (block.first_row..).zip(block.values.iter().zip(block.weights))
-            {
-                let position = locator.locate(value);
-                match sums.get_mut((position >> FRACTION_BITS) as usize) {
-                    Some([mass, fractions, self_pairs]) => {
-                        *mass += weight;
-                        *fractions += weight * f64::from(position as u32 % (1 << FRACTION_BITS));
-                        *self_pairs += weight * weight;
-                        count += usize::from(weight > 0.0);
-                    }
-                    None => strays.keep(row, value, Some(weight)),
+        rows.for_each_block(
+            job,
+            #[inline(always)]
+            |Block { first_row, values, weights }| {
+                let sums = sums.as_mut_slice();
+                for (row, (&value, &weight)) in (first_row..).zip(values.iter().zip(weights)) {
+                    let position = locator.locate(value);
+                    let Some(cell) = sums.get_mut((position >> FRACTION_BITS) as usize) else {
+                        strays.keep(row, value, Some(weight));
+                        continue;
+                    };
+                    let fraction = f64::from(position as u32 % (1 << FRACTION_BITS));
+                    let terms =
+                        [weight, weight * fraction, weight * weight, f64::from(weight > 0.0)];
+                    *cell = std::array::from_fn(|k| cell[k] + terms[k]);
                 }
-            }
-        });
+            },
+        );
     }
-    Ok((Cells::Weighted(sums, count), strays))
+    Ok((Cells::Weighted(sums), strays))
 }

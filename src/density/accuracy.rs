@@ -22,6 +22,9 @@ pub(super) const PRECISE: f64 = 1e-10;
 /// The linear boundary kernel's coefficients multiply the errors of its two sums by this much.
 const LINEAR_GAIN: f64 = 8.0;
 
+/// Chance makes some cell of smooth data this much heavier than is usual at the peak.
+const HEAVIEST_OVER_MEAN: f64 = 3.0;
+
 /// The error allowed in summing atoms, over the peak; 0 if the sum must be direct.
 pub(super) fn summing_error(tol: f64) -> f64 {
     // The promise on log densities holds at any tolerance, and needs the default's grid.
@@ -86,22 +89,29 @@ pub(crate) fn widest_cell(
     };
     // From here lengths are in half-widths, and masses in half-widths times the peak.
     let half_width = kernel.half_width() * h;
-    let most_mass_covered = 2.0 / profile.at(0.5);
-    let smooth = profile.most_curvature() * most_mass_covered / 8.0;
     // The cell on a jump may move all of its mass across; the one on a corner, a quarter width.
     let (jumps, corners) = (profile.total_jump(), profile.total_corner() / 4.0);
-    let width = match atoms.iter().max_by(|a, b| a.mass.total_cmp(&b.mass)) {
-        None => {
-            const HEAVIEST_OVER_MEAN: f64 = 2.0;
-            root(smooth + HEAVIEST_OVER_MEAN * corners, HEAVIEST_OVER_MEAN * jumps, tol)
-        }
+    // Two kernels cover one that curves up at its edges if they stand there, and any from halfway.
+    let most_mass_covered = 2.0 / profile.at(if kernel.derivatives() == 2 { 0.0 } else { 0.5 });
+    let smooth = profile.most_curvature() * most_mass_covered / 8.0;
+    // A kernel with corners curves down between them, so the two errors do not add up.
+    let heaviest = (kernel.derivatives() < 2).then(|| heaviest(atoms)).flatten();
+    let at_edges = match heaviest {
+        None => root(HEAVIEST_OVER_MEAN * corners, HEAVIEST_OVER_MEAN * jumps, tol),
         Some(heaviest) => {
             let peak = direct::density(atoms, kernel, h, kernel.reach(), heaviest.position);
             let mass = heaviest.mass / (peak * half_width);
-            root(smooth, corners * mass, tol - jumps * mass)
+            root(0.0, corners * mass, tol - jumps * mass)
         }
     };
+    let width = root(smooth, 0.0, tol).min(at_edges);
     width.min(0.1) * half_width
+}
+
+fn heaviest(atoms: &[Atom]) -> Option<&Atom> {
+    // Masses are ordered as their bits are, and integers compare far sooner.
+    let most = atoms.iter().map(|atom| atom.mass.to_bits()).max()?;
+    atoms.iter().find(|atom| atom.mass.to_bits() == most)
 }
 
 /// The w at which quadratic × w² + linear × w reaches `limit`, with a margin for rounding.

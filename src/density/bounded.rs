@@ -7,7 +7,7 @@ use super::{Stretch, accuracy};
 use crate::direct;
 use crate::error::Result;
 use crate::exec::Exec;
-use crate::grid::Atom;
+use crate::grid::{Atom, clusters};
 use crate::kernel::Kernel;
 use crate::quadrature;
 use crate::support::{Image, Support};
@@ -145,7 +145,21 @@ impl BoundedSum {
 
     #[inline(always)]
     pub fn pdf(&self, x: f64) -> f64 {
-        let plain = self.sum.pdf(x);
+        self.corrected(self.sum.pdf(x), x)
+    }
+
+    /// The density at each of one or more rising `nodes`, and 0 beyond the bounds.
+    pub fn pdf_along(&self, nodes: &[f64], out: &mut [f64]) {
+        self.sum.pdf_along(nodes, out);
+        if self.support.is_bounded() {
+            for (&x, value) in nodes.iter().zip(out) {
+                *value = if self.support.excludes(x) { 0.0 } else { self.corrected(*value, x) };
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn corrected(&self, plain: f64, x: f64) -> f64 {
         match self.linear_kernel(x) {
             Some(k) if plain > 0.0 => {
                 self.scale * plain * bend(k.level + k.slope * self.sum.first_moment(x) / plain)
@@ -209,7 +223,7 @@ impl BoundedSum {
     pub fn stretches(&self, margin: f64) -> Vec<Stretch> {
         let bandwidth = accuracy::detail(self.sum.bandwidth, &self.support);
         let margin = margin * self.sum.bandwidth;
-        let runs = self.sum.atoms.chunk_by(|a, b| b.position - a.position <= 2.0 * margin);
+        let runs = clusters(&self.sum.atoms, 2.0 * margin);
         let stretch = |run: &[Atom]| Stretch {
             from: (run[0].position - margin).max(self.support.lower),
             to: (run[run.len() - 1].position + margin).min(self.support.upper),

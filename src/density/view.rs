@@ -22,6 +22,9 @@ const USUAL_CUT: f64 = 4.0;
 /// How far from 1 the trapezoid area over resolving nodes may be.
 const AREA_TOL: f64 = 9e-4;
 
+/// Work between two reports of progress.
+const NANOSECONDS_PER_JOB: f64 = 1e5;
+
 /// The part of the line to show, and how finely.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Window {
@@ -107,7 +110,20 @@ impl Density {
 
     fn at_nodes(&self, x: Vec<f64>, exec: &Exec) -> Result<View> {
         let mut y = vec![0.0; x.len()];
-        self.pdf_at_each((&x).into(), &mut y, exec)?;
+        if let Estimate::Fixed(sum) = &self.estimate {
+            // Many nodes are a sign of far tails, which are summed term by term.
+            let nanoseconds = sum.nanoseconds().max(20.0);
+            let per_job = (NANOSECONDS_PER_JOB / nanoseconds) as usize + 1;
+            let jobs = x.chunks(per_job).zip(y.chunks_mut(per_job));
+            exec.share(
+                jobs,
+                nanoseconds * x.len() as f64,
+                || (),
+                |(), (x, y)| sum.pdf_along(x, y),
+            )?;
+        } else {
+            self.pdf_at_each((&x).into(), &mut y, exec)?;
+        }
         Ok(View { x, y, notes: Vec::new() })
     }
 
@@ -173,7 +189,7 @@ impl Density {
         );
         let step = spacing.min(bandwidths / USUAL_STEPS);
 
-        let mut x = Vec::new();
+        let mut x = Vec::with_capacity((bandwidths / step) as usize + 4 * stretches.len() + 2);
         x.extend(Some(from).filter(|_| too_narrow.first().is_none_or(|first| first.from > from)));
         let nexts = stretches.iter().skip(1).map(|next| next.from).chain([to]);
         for (stretch, next) in stretches.iter().zip(nexts) {
@@ -182,12 +198,15 @@ impl Density {
             let before = (stretch.from - guard).max(support.lower.next_down());
             let after = (stretch.to + guard).min(support.upper.next_up());
             let count = ((stretch.to - stretch.from) / (step * stretch.bandwidth)).ceil() as usize;
-            let nodes = even(stretch.from, stretch.to, count + 1);
-            let guarded = [before].into_iter().chain(nodes).chain((after < next).then_some(after));
-            for node in guarded.filter(|&node| node >= from) {
-                if x.last().is_none_or(|&last| node > last) {
+            let mut add = |node: f64| {
+                if x.last().map_or(node >= from, |&last| node > last) {
                     x.push(node);
                 }
+            };
+            add(before);
+            even(stretch.from, stretch.to, count + 1).for_each(&mut add);
+            if after < next {
+                add(after);
             }
         }
         if x.last().is_none_or(|&last| last < to && too_narrow.last().is_none_or(|s| s.to < to)) {

@@ -10,14 +10,14 @@ use crate::bandwidth::Method;
 use crate::container::{Reader, Writer, damaged};
 use crate::density::{Density, Model, Variation};
 use crate::error::Result;
-use crate::exec::Exec;
+use crate::exec::{Exec, vectorised};
 use crate::grid::Atom;
 use crate::kernel::Kernel;
 use crate::sample::MAX_MAGNITUDE;
 use crate::support::Support;
 
 const MAGIC: &[u8; 8] = b"KERNFOLD";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 struct Head {
@@ -47,7 +47,13 @@ impl Fit {
         writer.value(b"NOTE", &self.notes);
         writer.value(b"BLKS", &blocks.iter().map(Vec::len).collect::<Vec<_>>());
         let record = |atom: &Atom| [atom.position, atom.mass, atom.self_pairs];
-        writer.records(b"ATOM", atoms.iter().map(record));
+        if let Some(copies) = copies_of(atoms, size) {
+            writer.reserve((size_of::<f64>() + size_of::<u16>()) * atoms.len());
+            writer.records(b"SITE", atoms.iter().map(|atom| [atom.position]));
+            writer.counts(b"COPY", &copies);
+        } else {
+            writer.records(b"ATOM", atoms.iter().map(record));
+        }
         writer.records(b"BATM", blocks.concat().iter().map(record));
         writer.finish()
     }
@@ -60,7 +66,12 @@ impl Fit {
         let (notes, lengths): (_, Vec<usize>) = (reader.value(b"NOTE")?, reader.value(b"BLKS")?);
         let variation = reader.has(b"VARY").then(|| reader.value(b"VARY")).transpose()?;
         let atom = |[position, mass, self_pairs]: [f64; 3]| Atom { position, mass, self_pairs };
-        let atoms: Vec<Atom> = reader.records(b"ATOM")?.map(atom).collect();
+        let atoms: Vec<Atom> = if reader.has(b"SITE") {
+            let sites = reader.records(b"SITE")?.zip(reader.counts(b"COPY")?);
+            sites.map(|([position], copies)| counted(position, copies.into(), 1.0 / size)).collect()
+        } else {
+            reader.records(b"ATOM")?.map(atom).collect()
+        };
         let mut in_blocks = reader.records(b"BATM")?.map(atom);
         let blocks: Vec<Vec<Atom>> =
             lengths.iter().map(|&n| in_blocks.by_ref().take(n).collect()).collect();
@@ -90,6 +101,33 @@ impl Fit {
             notes,
         })
     }
+}
+
+/// The atom of this many observations, each of the same `weight`.
+#[inline(always)]
+fn counted(position: f64, copies: f64, weight: f64) -> Atom {
+    Atom { position, mass: copies * weight, self_pairs: copies * (weight * weight) }
+}
+
+/// The number of observations in each atom, if that gives its very bits and is small. Stored so,
+/// an atom takes 10 bytes for 24, and R stores every fit.
+fn copies_of(atoms: &[Atom], size: f64) -> Option<Vec<u16>> {
+    /// Adding this rounds to a whole number, and leaves it in the low bits.
+    const WHOLE: f64 = (1_u64 << 52) as f64;
+    let (weight, mut copies) = (1.0 / size, vec![0; atoms.len()]);
+    let is_exact = vectorised(
+        #[inline(always)]
+        || {
+            let mut is_exact = true;
+            for (copies, atom) in copies.iter_mut().zip(atoms) {
+                *copies = (atom.mass * size + WHOLE).to_bits() as u16;
+                let Atom { mass, self_pairs, .. } = counted(0.0, f64::from(*copies), weight);
+                is_exact &= (mass == atom.mass) & (self_pairs == atom.self_pairs);
+            }
+            is_exact
+        },
+    );
+    is_exact.then_some(copies)
 }
 
 /// Whether each part is in order and inside the support, and their masses sum to 1.

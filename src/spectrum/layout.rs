@@ -8,7 +8,7 @@ use rustfft::num_complex::Complex64;
 
 use crate::binning::spline::{self, Circle};
 use crate::fft;
-use crate::grid::Atom;
+use crate::grid::{Atom, clusters, skip};
 
 /// Gaps wider than this many nodes are closed up to it. Pairs so far apart only add a ripple to
 /// |φ|², too fine to move any integral of it.
@@ -65,10 +65,7 @@ impl Layout {
             to: run[run.len() - 1].position,
             start: 0.0,
         };
-        let mut runs: Vec<Run> = atoms
-            .chunk_by(|a, b| (b.position - a.position) * scale <= WIDEST_GAP)
-            .map(run)
-            .collect();
+        let mut runs: Vec<Run> = clusters(atoms, WIDEST_GAP * node_width).map(run).collect();
         let (last, is_upper) = (runs.len() - 1, bound > Some(atoms[0].position));
         match bound {
             Some(bound) if is_upper => runs[last].to = bound,
@@ -111,7 +108,7 @@ impl Layout {
         let mut flat = 0.0;
         for run in &self.runs {
             let lone = atoms.iter().take_while(|a| (run.from - a.position) * scale > 2.0).count();
-            let inside = atoms[lone..].partition_point(|a| (a.position - run.to) * scale <= 2.0);
+            let inside = skip(atoms, lone, |a| (a.position - run.to) * scale <= 2.0) - lone;
             let node = |atom: &Atom| run.start + (atom.position - run.from) * scale;
             circle.spread(atoms[lone..][..inside].iter().map(|atom| (node(atom), atom.mass)));
             flat += squares(&atoms[..lone]);

@@ -79,10 +79,16 @@ pub(super) fn atoms(Strays { values, weights, .. }: Strays, exec: &Exec) -> Resu
             self_pairs: mass * mass,
         };
         atoms.extend(values.into_iter().zip(weights).map(atom));
-        sort_by_rank(&mut atoms, |atom| flip(atom.position.to_bits() as i64), *exec)?;
-        merge_closer_than(&mut atoms, 0.0);
+        order(&mut atoms, exec)?;
     }
     Ok(atoms)
+}
+
+/// Sorts atoms, and joins those at the same position.
+pub(super) fn order(atoms: &mut Vec<Atom>, exec: &Exec) -> Result<()> {
+    sort_by_rank(atoms, |atom| flip(atom.position.to_bits() as i64), *exec)?;
+    merge_closer_than(atoms, 0.0);
+    Ok(())
 }
 
 /// Joins each sorted atom to the one before it when they are at most `gap` apart.

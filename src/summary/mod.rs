@@ -5,6 +5,7 @@
 
 mod blocks;
 mod denoise;
+mod distinct;
 mod exact;
 mod mixing;
 mod open;
@@ -23,7 +24,7 @@ pub(crate) use ties::{Pattern, Ties, typical_gap};
 
 use crate::error::{Note, NoteKind, Result, ensure};
 use crate::exec::Exec;
-use crate::grid::Atom;
+use crate::grid::{Atom, totals};
 use crate::sample::Rows;
 use crate::support::Support;
 
@@ -75,8 +76,7 @@ impl Summary {
 
     /// Scales the masses to sum to 1.
     fn normalised(mut self) -> Self {
-        let add = |sums: (f64, f64), atom: &Atom| (sums.0 + atom.mass, sums.1 + atom.self_pairs);
-        let (mass, self_pairs) = self.atoms.iter().fold((0.0, 0.0), add);
+        let [mass, self_pairs] = totals(&self.atoms, |atom| [atom.mass, atom.self_pairs]);
         let scale = 1.0 / mass;
         self.atoms.iter_mut().for_each(|atom| atom.scale(scale));
         Self {

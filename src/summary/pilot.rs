@@ -23,9 +23,11 @@ impl Pilot {
     /// `None` when too few of the rows that were looked at are usable.
     pub fn draw(rows: &Rows) -> Option<Self> {
         let stride = rows.len() as f64 / ROWS as f64;
-        let row = |i: usize| ((i as f64 + (i as f64 * GOLDEN) % 1.0) * stride) as usize;
+        let jitter = |i: usize| i as f64 * GOLDEN - f64::from((i as f64 * GOLDEN) as i32);
+        let row = |i: usize| ((i as f64 + jitter(i)) * stride) as usize;
         let present = (0..ROWS).map(row).filter(|&row| rows.weight(row) > 0.0);
-        let mut values: Vec<f64> = present.map(|row| rows.values.get(row)).collect();
+        let mut values = Vec::with_capacity(ROWS);
+        values.extend(present.map(|row| rows.values.get(row)));
         values.retain(|value| value.abs() <= MAX_MAGNITUDE);
         let values = super::exact::sorted(values, &Exec::default()).ok()?;
         (values.len() >= ROWS / 8).then_some(Self {
@@ -33,6 +35,16 @@ impl Pilot {
             rows: rows.len(),
             support: rows.support,
         })
+    }
+
+    /// Whether so many values repeat, in so many heaps, that there may be few values in all.
+    pub fn is_discrete(&self) -> bool {
+        let heaps = self.values.chunk_by(|a, b| a == b);
+        let (repeated, single) = heaps.fold((0, 0), |(repeated, single), heap| match heap {
+            [_] => (repeated, single + 1),
+            _ => (repeated + 1, single),
+        });
+        single <= 8 * repeated
     }
 
     /// The standard deviation of the normal distribution that is as crowded at its mode as the

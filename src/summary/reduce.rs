@@ -1,7 +1,7 @@
 //! From rows to atoms: cells where the data crowd, and exact values elsewhere.
 
-use super::exact;
 use super::pilot::Pilot;
+use super::{distinct, exact};
 use crate::binning::linear::{self, Binned};
 use crate::error::Result;
 use crate::exec::Exec;
@@ -30,19 +30,37 @@ pub(super) struct Reduced {
 }
 
 impl Reduced {
-    pub fn new(rows: &Rows, resolution: Resolution, exec: Exec) -> Result<Self> {
+    pub fn new(rows: &Rows, resolution: Resolution, mut exec: Exec) -> Result<Self> {
         let pilot = (rows.len() > MOST_SORTED).then(|| Pilot::draw(rows)).flatten();
+        let is_discrete = pilot.as_ref().is_some_and(Pilot::is_discrete);
         let lattice = pilot.and_then(|pilot| match resolution {
             Resolution::Width(width) => pilot.lattice(width),
             Resolution::Relative(share) => {
                 pilot.lattice(share * pilot.scale() * (rows.len() as f64).powf(-0.2))
             }
         });
+        if is_discrete && let Some(counted) = Self::counted(rows, &exec.step(0.5))? {
+            return Ok(counted);
+        }
         Self::on(rows, lattice, exec)
+    }
+
+    /// Keeps every distinct value, if they are few.
+    fn counted(rows: &Rows, exec: &Exec) -> Result<Option<Self>> {
+        let finish = |Binned { atoms, strays, count }| {
+            Ok(Self { atoms, cell_width: 0.0, count, dropped: strays.rejects.dropped(rows)? })
+        };
+        distinct::count(rows, exec)?.map(finish).transpose()
     }
 
     /// Bins on this lattice, or with none keeps every distinct value.
     pub fn on(rows: &Rows, lattice: Option<Lattice>, mut exec: Exec) -> Result<Self> {
+        if lattice.is_none()
+            && rows.len() > MOST_SORTED
+            && let Some(counted) = Self::counted(rows, &exec.step(0.1))?
+        {
+            return Ok(counted);
+        }
         let pass = exec.step(if lattice.is_some() { 0.8 } else { 0.2 });
         let Binned { mut atoms, mut strays, count } = match lattice {
             Some(lattice) => linear::bin(rows, lattice, &pass)?,
@@ -52,6 +70,7 @@ impl Reduced {
         let cell_width = lattice.map_or(0.0, |lattice| lattice.width);
 
         // Many strays that are crowded again, as in a second cluster, get cells of their own.
+        let mut has_second_lattice = false;
         while cell_width > 0.0 && strays.values.len() > 8 * MOST_SORTED {
             let rest = rows.like(&strays.values, &strays.weights);
             let lattice = Pilot::draw(&rest).and_then(|pilot| pilot.lattice(cell_width));
@@ -63,7 +82,7 @@ impl Reduced {
                 break;
             }
             atoms.extend(binned.atoms);
-            strays = binned.strays;
+            (strays, has_second_lattice) = (binned.strays, true);
         }
         let singles = exact::atoms(strays, &exec)?;
         if let Some(&Atom { position: first, .. }) = atoms.first() {
@@ -72,8 +91,7 @@ impl Reduced {
             atoms.reserve_exact(singles.len());
             atoms.splice(..0, below.iter().copied());
             atoms.extend(above);
-            // Only a second lattice leaves them out of order.
-            if !atoms.is_sorted_by(|a, b| a.position <= b.position) {
+            if has_second_lattice {
                 atoms.sort_by(|a, b| a.position.total_cmp(&b.position));
             }
         } else {

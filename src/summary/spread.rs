@@ -1,11 +1,13 @@
 //! The standard deviation and the quartiles, without sorting the sample.
 
+use std::collections::BTreeMap;
+use std::ops::Range;
+
 use super::{Summary, exact};
-use crate::binning::linear::Strays;
-use crate::error::Result;
-use crate::exec::Exec;
-use crate::grid::{Atom, power_of_two_below};
-use crate::sample::lanes::weighted_sum;
+use crate::binning::linear::short_jobs;
+use crate::error::{Error, Result};
+use crate::exec::{Exec, read_ahead};
+use crate::grid::{Atom, power_of_two_below, totals};
 use crate::sample::{Block, Rows};
 
 /// The interquartile range of the standard normal distribution, as Silverman rounds it.
@@ -13,8 +15,8 @@ const NORMAL_IQR: f64 = 1.34;
 
 const QUARTILES: [f64; 2] = [0.25, 0.75];
 
-/// Rows that share one test for values near a quartile.
-const GROUP: usize = 16;
+/// Sums that are kept apart, to fill vector registers. A mask has a bit for each.
+const LANES: usize = 64;
 
 /// Finds the spread of a summary's sample more exactly than its atoms show it.
 pub(crate) type Measure<'a> = dyn Fn(&Summary, &Exec) -> Result<Spread> + 'a;
@@ -34,48 +36,41 @@ impl Spread {
     /// The spread of the atoms: exact if they are, else off by at most a cell.
     pub fn of(summary: &Summary) -> Self {
         let [lower, upper] = QUARTILES.map(|p| quantile(&summary.atoms, 0.0, summary, p));
-        let mut moments = Moments::about(lower, summary);
-        for atom in &summary.atoms {
-            let deviation = moments.deviation(atom.position);
-            moments.first += atom.mass * deviation;
-            moments.second += atom.mass * deviation * deviation;
-        }
-        let standard_deviation = moments.standard_deviation(1.0, summary);
-        Self {
-            standard_deviation,
-            interquartile_range: upper - lower,
-            midhinge: lower.midpoint(upper),
-        }
+        let moments = Moments::about(lower, summary);
+        let sums = totals(&summary.atoms, |atom| moments.terms(atom.position, atom.mass));
+        Self::new(moments.standard_deviation(sums, summary), lower, upper)
     }
 
     /// The exact spread, from a second pass that keeps only the values near the quartiles.
     pub fn measure(rows: &Rows, summary: &Summary, exec: &Exec) -> Result<Self> {
+        const NANOSECONDS: f64 = 0.6;
         if summary.cell_width == 0.0 {
             return Ok(Self::of(summary));
         }
-        let mut brackets = QUARTILES.map(|p| Bracket::around(summary, p));
-        let mut moments = Moments::about(brackets[0].low, summary);
-        for job in rows.jobs() {
-            exec.report(job.start as f64 / rows.len() as f64)?;
-            rows.for_each_block(
-                job,
-                #[inline(always)]
-                |block| {
-                    moments.add_block(&block);
-                    brackets[0].add_block(&block);
-                    brackets[1].add_block(&block);
-                },
-            );
-        }
-        let total = summary.total_weight;
-        let [lower, upper] = brackets.map(|bracket| bracket.quantile(total, summary));
-        let standard_deviation = moments.standard_deviation(total, summary);
-        let (lower, upper) = (lower?, upper?);
-        Ok(Self {
-            standard_deviation,
-            interquartile_range: upper - lower,
-            midhinge: lower.midpoint(upper),
-        })
+        let brackets = QUARTILES.map(|p| bracket(summary, p));
+        let moments = Moments::about(brackets[0].0, summary);
+        let read = |done: &mut Vec<_>, job: Range<usize>| {
+            done.push((job.start, Reading::of(rows, job, moments, brackets)));
+        };
+        let done = exec.share(short_jobs(rows), NANOSECONDS * rows.len() as f64, Vec::new, read)?;
+        let by_row: BTreeMap<_, _> = done.into_iter().flatten().collect();
+        let share = |sum: usize| {
+            by_row.values().map(|job| job.sums[sum]).sum::<f64>() / summary.total_weight
+        };
+        let quartile = |which: usize| {
+            let inside = by_row.values().flat_map(|job| &job.inside[which]);
+            let mut atoms: Vec<Atom> = inside.copied().collect();
+            exact::order(&mut atoms, &exec.finished())?;
+            atoms.iter_mut().for_each(|atom| atom.mass /= summary.total_weight);
+            Ok::<_, Error>(quantile(&atoms, share(2 + which), summary, QUARTILES[which]))
+        };
+        let standard_deviation = moments.standard_deviation([share(0), share(1)], summary);
+        Ok(Self::new(standard_deviation, quartile(0)?, quartile(1)?))
+    }
+
+    fn new(standard_deviation: f64, lower: f64, upper: f64) -> Self {
+        let midhinge = lower.midpoint(upper);
+        Self { standard_deviation, interquartile_range: upper - lower, midhinge }
     }
 
     /// The smaller of the two as a normal standard deviation, or the first where the second is 0.
@@ -96,10 +91,16 @@ fn span(summary: &Summary, probability: f64) -> (f64, f64) {
 
 /// The atoms that overlap the span, each with the mass that it has there.
 fn overlapping(
-    atoms: &[Atom],
+    mut atoms: &[Atom],
     mut below: f64,
     (from, to): (f64, f64),
 ) -> impl Iterator<Item = (f64, f64)> {
+    while let Some((first, rest)) = atoms.split_first_chunk::<32>()
+        && let [mass] = totals(first, |atom| [atom.mass])
+        && below + mass < from
+    {
+        (below, atoms) = (below + mass, rest);
+    }
     // Rounding in the running sum must not lend a share to a far outlier next in line.
     let sliver = 1e-7 * (to - from);
     let overlaps = atoms.iter().map_while(move |atom| {
@@ -117,98 +118,108 @@ fn quantile(atoms: &[Atom], below: f64, summary: &Summary, probability: f64) -> 
     mean.position
 }
 
-/// Weighted sums of powers, taken about a central value and on the scale of the range, so that
-/// they neither cancel nor overflow.
+/// Powers are taken about a central value and on the scale of the range, so that their sums
+/// neither cancel nor overflow.
 #[derive(Clone, Copy)]
 struct Moments {
     centre: f64,
     scale: f64,
-    first: f64,
-    second: f64,
 }
 
 impl Moments {
     fn about(centre: f64, summary: &Summary) -> Self {
-        let scale = 1.0 / power_of_two_below(summary.range().max(f64::MIN_POSITIVE));
-        Self { centre, scale, first: 0.0, second: 0.0 }
+        Self { centre, scale: 1.0 / power_of_two_below(summary.range().max(f64::MIN_POSITIVE)) }
     }
 
+    /// The first and second powers, weighted.
     #[inline(always)]
-    fn deviation(self, value: f64) -> f64 {
+    fn terms(self, value: f64, weight: f64) -> [f64; 2] {
         let deviation = (value - self.centre) * self.scale;
         // Rows that were dropped, or have no weight, may hold anything.
-        if deviation.abs() < 1e9 { deviation } else { 0.0 }
+        let deviation = if deviation.abs() < 1e9 { deviation } else { 0.0 };
+        [weight * deviation, weight * deviation * deviation]
     }
 
-    #[inline(always)]
-    fn add_block(&mut self, &Block { values, weights, .. }: &Block) {
-        let about = *self;
-        self.first += weighted_sum(values, weights, |x| about.deviation(x));
-        self.second += weighted_sum(values, weights, |x| about.deviation(x).powi(2));
-    }
-
-    fn standard_deviation(&self, total: f64, summary: &Summary) -> f64 {
-        let variance = (self.second / total - (self.first / total).powi(2)).max(0.0);
-        (variance / (1.0 - summary.self_pairs)).sqrt() / self.scale
+    fn standard_deviation(self, [first, second]: [f64; 2], summary: &Summary) -> f64 {
+        ((second - first * first).max(0.0) / (1.0 - summary.self_pairs)).sqrt() / self.scale
     }
 }
 
-/// An interval that holds a quantile: the values in it, and the weight below it.
-struct Bracket {
-    probability: f64,
-    low: f64,
-    high: f64,
-    below: f64,
-    inside: Strays,
-    /// A value inside that was seen to repeat, and the weight of its later copies. They are summed
-    /// and not kept, since rounded data have many.
-    heap: Option<(f64, f64)>,
+/// The ends of an interval that holds a quantile.
+fn bracket(summary: &Summary, probability: f64) -> (f64, f64) {
+    let parts = overlapping(&summary.atoms, 0.0, span(summary, probability));
+    let widen = |(low, high): (f64, f64), (at, _): (f64, f64)| (low.min(at), high.max(at));
+    let (low, high) = parts.fold((f64::MAX, f64::MIN), widen);
+    let margin = 1.01 * summary.cell_width;
+    (low - margin, high + margin)
 }
 
-impl Bracket {
-    fn around(summary: &Summary, probability: f64) -> Self {
-        let parts = overlapping(&summary.atoms, 0.0, span(summary, probability));
-        let widen = |(low, high): (f64, f64), (at, _): (f64, f64)| (low.min(at), high.max(at));
-        let (low, high) = parts.fold((f64::MAX, f64::MIN), widen);
-        let margin = 1.01 * summary.cell_width;
-        let (low, high, inside) = (low - margin, high + margin, Strays::default());
-        Self { probability, low, high, below: 0.0, inside, heap: None }
+/// What one job of the second pass finds.
+struct Reading {
+    /// The two moments, and the weight below each bracket.
+    sums: [f64; 4],
+    /// The values in each bracket.
+    inside: [Vec<Atom>; 2],
+}
+
+impl Reading {
+    fn of(rows: &Rows, job: Range<usize>, moments: Moments, brackets: [(f64, f64); 2]) -> Self {
+        let (mut sums, mut inside) = ([[0.0; LANES]; 4], [Vec::new(), Vec::new()]);
+        rows.for_each_block(
+            job,
+            #[inline(always)]
+            |Block { values, weights, .. }| {
+                for (values, weights) in values.chunks(LANES).zip(weights.chunks(LANES)) {
+                    read_ahead(values);
+                    let mut wanted = Self::add(&mut sums, values, weights, moments, brackets);
+                    while wanted != 0 {
+                        let lane = wanted.trailing_zeros() as usize;
+                        for (kept, bracket) in inside.iter_mut().zip(brackets) {
+                            if holds(bracket, values[lane]) && weights[lane] > 0.0 {
+                                keep(kept, values[lane], weights[lane]);
+                            }
+                        }
+                        wanted &= wanted - 1;
+                    }
+                }
+            },
+        );
+        Self { sums: sums.map(|lanes| lanes.iter().sum()), inside }
     }
 
+    /// Adds one row to each lane, and returns a mask of those that are in a bracket.
     #[inline(always)]
-    fn add_block(&mut self, &Block { values, weights, .. }: &Block) {
-        let (low, high, heaped) = (self.low, self.high, self.heap.map_or(f64::NAN, |heap| heap.0));
-        let one_if = |holds: bool| if holds { 1.0 } else { 0.0 };
-        self.below += weighted_sum(values, weights, |x| one_if((x < low) & (x >= f64::MIN)));
-        if let Some((_, weight)) = &mut self.heap {
-            *weight += weighted_sum(values, weights, |x| one_if(x == heaped));
+    fn add(
+        sums: &mut [[f64; LANES]; 4],
+        values: &[f64],
+        weights: &[f64],
+        moments: Moments,
+        [lower, upper]: [(f64, f64); 2],
+    ) -> u64 {
+        let mut wanted = 0;
+        for lane in 0..values.len().min(weights.len()).min(LANES) {
+            let (x, weight) = (values[lane], weights[lane]);
+            let [first, second] = moments.terms(x, weight);
+            let weight = if x >= f64::MIN { weight } else { 0.0 };
+            sums[0][lane] += first;
+            sums[1][lane] += second;
+            sums[2][lane] += if x < lower.0 { weight } else { 0.0 };
+            sums[3][lane] += if x < upper.0 { weight } else { 0.0 };
+            wanted |= u64::from(holds(lower, x) | holds(upper, x)) << lane;
         }
-        let is_new = |x: f64| (x >= low) & (x <= high) & (x != heaped);
-        let mut keep = |start: usize, values: &[f64]| {
-            for (&value, &weight) in
-                values.iter().zip(&weights[start..]).filter(|(x, _)| is_new(**x))
-            {
-                self.inside.keep(0, value, Some(weight));
-            }
-        };
-        let (groups, rest) = values.as_chunks::<GROUP>();
-        for (index, group) in groups.iter().enumerate() {
-            if group.iter().fold(false, |any, &x| any | is_new(x)) {
-                keep(index * GROUP, group);
-            }
-        }
-        keep(groups.len() * GROUP, rest);
-        if let (None, &[.., before, last]) = (self.heap, self.inside.values.as_slice()) {
-            self.heap = (before == last).then_some((last, 0.0));
-        }
+        wanted
     }
+}
 
-    fn quantile(mut self, total: f64, summary: &Summary) -> Result<f64> {
-        if let Some((value, weight)) = self.heap {
-            self.inside.keep(0, value, Some(weight));
-        }
-        let mut atoms = exact::atoms(self.inside, &Exec::default())?;
-        atoms.iter_mut().for_each(|atom| atom.mass /= total);
-        Ok(quantile(&atoms, self.below / total, summary, self.probability))
+#[inline(always)]
+fn holds((low, high): (f64, f64), x: f64) -> bool {
+    (x >= low) & (x <= high)
+}
+
+/// A bracket in rounded data holds many copies of one value, so those are summed at once.
+fn keep(atoms: &mut Vec<Atom>, value: f64, mass: f64) {
+    match atoms.last_mut() {
+        Some(last) if last.position == value => last.mass += mass,
+        _ => atoms.push(Atom { position: value + 0.0, mass, self_pairs: 0.0 }),
     }
 }

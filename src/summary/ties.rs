@@ -3,7 +3,7 @@
 use super::Summary;
 use crate::error::{Brief, Note, NoteKind};
 use crate::exec::vectorised;
-use crate::grid::Atom;
+use crate::grid::{Atom, totals};
 
 /// Tied pairs per observation up to which a sample counts as continuous.
 const FEW_TIED_PAIRS: f64 = 0.05;
@@ -66,29 +66,38 @@ impl Summary {
         if self.cell_width == 0.0 {
             return [0.0; 2];
         }
-        let scale = 1.0 / self.cell_width;
+        const BLOCK: usize = 64;
+        let (scale, mut sums) = (1.0 / self.cell_width, [[0.0; BLOCK]; 2]);
+        // A block of atoms, laid out for vector registers, after the last two of the block before.
+        let (mut cells, mut masses) = ([f64::NAN; BLOCK + 2], [0.0; BLOCK + 2]);
         vectorised(
             #[inline(always)]
             || {
-                let (mut sums, mut earlier) = ([0.0; 2], [(f64::NAN, 0.0); 2]);
-                for atom in &self.atoms {
-                    let cell = (atom.position * scale).floor();
-                    // As a product, since a branch here would be a toss of a coin.
-                    let mass_at = |apart: f64| {
-                        let of =
-                            |(other, mass): (f64, f64)| mass * f64::from(cell - other == apart);
-                        of(earlier[0]) + of(earlier[1])
-                    };
-                    sums = [sums[0] + atom.mass * mass_at(1.0), sums[1] + atom.mass * mass_at(2.0)];
-                    earlier = [earlier[1], (cell, atom.mass)];
+                for block in self.atoms.chunks(BLOCK) {
+                    cells.copy_within(BLOCK.., 0);
+                    masses.copy_within(BLOCK.., 0);
+                    for (index, atom) in (2..BLOCK + 2).zip(block) {
+                        (cells[index], masses[index]) =
+                            ((atom.position * scale).floor(), atom.mass);
+                    }
+                    masses[2 + block.len()..].fill(0.0);
+                    for (apart, sums) in [1.0, 2.0].into_iter().zip(&mut sums) {
+                        for (index, sum) in sums.iter_mut().enumerate() {
+                            let mass_if_apart = |other: usize| {
+                                masses[other] * f64::from(cells[index + 2] - cells[other] == apart)
+                            };
+                            *sum += masses[index + 2]
+                                * (mass_if_apart(index) + mass_if_apart(index + 1));
+                        }
+                    }
                 }
-                sums
             },
-        )
+        );
+        sums.map(|sums| sums.iter().sum())
     }
 
     fn coincidence(&self) -> f64 {
-        self.atoms.iter().map(|atom| atom.mass * atom.mass).sum()
+        totals(&self.atoms, |atom| [atom.mass * atom.mass])[0]
     }
 
     /// The ties, unless there are too few to matter. There must be two atoms or more.

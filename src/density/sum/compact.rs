@@ -3,98 +3,144 @@
 //! A grid converges slowly at a corner or a jump. But inside its support each of these kernels is
 //! a short sum of products a(x) b(X), so running sums of b give any window's sum exactly.
 
+use std::array::from_fn;
 use std::ops::Range;
 
-use crate::grid::{Atom, within};
+use super::sweep::Sweep;
+use crate::grid::{Atom, runs, within};
 use crate::kernel::Profile;
-
-/// Enough for a quartic times its argument.
-type Terms = [f64; 6];
 
 #[derive(Clone, Debug)]
 pub(super) struct RunningSums {
     profile: Profile,
     half_width: f64,
+    /// One over the half-width, in the data's unit.
+    scale: f64,
     /// The first atom of each block, and then the number of atoms. Sums restart at each block,
     /// one kernel wide, so that powers stay small and differences do not cancel.
     blocks: Vec<usize>,
-    /// For each atom, the first `used` terms of Σ mass × b over its block up to and including it.
+    /// For each atom, the `terms` of Σ mass × b over its block up to and including it.
     sums: Vec<f64>,
-    used: usize,
+    /// Enough for the profile times its argument.
+    terms: usize,
 }
+
+/// Calls a method with the number of terms as a constant, so that its loops unroll.
+macro_rules! unrolled {
+    ($sums:ident.$method:ident($($argument:expr),*)) => {
+        match $sums.terms {
+            2 => $sums.$method::<2>($($argument),*),
+            3 => $sums.$method::<3>($($argument),*),
+            4 => $sums.$method::<4>($($argument),*),
+            _ => $sums.$method::<MOST_TERMS>($($argument),*),
+        }
+    };
+}
+
+const MOST_TERMS: usize = 6;
 
 impl RunningSums {
     pub fn new(atoms: &[Atom], profile: Profile, half_width: f64, h: f64) -> Self {
-        let scale = 1.0 / (half_width * h);
-        let used = match profile {
+        let terms = match profile {
             Profile::Polynomial(terms) => terms.iter().rposition(|&c| c != 0.0).unwrap_or(0) + 2,
-            Profile::Wave { .. } => Terms::default().len(),
+            Profile::Wave { .. } => MOST_TERMS,
         };
-        let (mut blocks, mut sums) = (Vec::new(), Vec::with_capacity(used * atoms.len()));
-        let (mut origin, mut running) = (f64::NEG_INFINITY, Terms::default());
-        for (index, atom) in atoms.iter().enumerate() {
-            if (atom.position - origin) * scale > 2.0 {
-                blocks.push(index);
-                (origin, running) = (atom.position, Terms::default());
-            }
-            let terms = atom_terms(profile, (atom.position - origin) * scale);
-            running.iter_mut().zip(terms).for_each(|(sum, term)| *sum += atom.mass * term);
-            sums.extend(running.into_iter().take(used));
+        let scale = 1.0 / (half_width * h);
+        let mut sums = Self { profile, half_width, scale, blocks: vec![], sums: vec![], terms };
+        unrolled!(sums.accumulate(atoms));
+        sums
+    }
+
+    fn accumulate<const N: usize>(&mut self, atoms: &[Atom]) {
+        let Self { profile, scale, .. } = *self;
+        let mut rows: Vec<[f64; N]> = Vec::with_capacity(atoms.len());
+        for block in runs(atoms, 2.0 / scale) {
+            self.blocks.push(rows.len());
+            let (origin, mut running) = (block[0].position, [0.0; N]);
+            rows.extend(block.iter().map(move |atom| {
+                let terms = atom_terms(profile, (atom.position - origin) * scale);
+                running = from_fn(|k| running[k] + atom.mass * terms[k]);
+                running
+            }));
         }
-        blocks.push(atoms.len());
-        Self { profile, half_width, blocks, sums, used }
+        self.blocks.push(atoms.len());
+        self.sums = rows.into_flattened();
     }
 
     pub fn density(&self, atoms: &[Atom], h: f64, x: f64) -> f64 {
-        self.window_sum(atoms, h, x, false).max(0.0)
+        unrolled!(self.at(atoms, h, x, false)).max(0.0)
     }
 
     /// The sum with each term times its u = (x − position)/h.
     pub fn first_moment(&self, atoms: &[Atom], h: f64, x: f64) -> f64 {
-        self.window_sum(atoms, h, x, true) * self.half_width
+        unrolled!(self.at(atoms, h, x, true)) * self.half_width
     }
 
-    fn window_sum(&self, atoms: &[Atom], h: f64, x: f64, times_offset: bool) -> f64 {
+    /// The [`density`](Self::density) at each of some rising `nodes`.
+    pub fn density_along(&self, atoms: &[Atom], h: f64, nodes: &[f64], out: &mut [f64]) {
+        unrolled!(self.along(atoms, h, nodes, out));
+    }
+
+    #[inline(always)]
+    fn at<const N: usize>(&self, atoms: &[Atom], h: f64, x: f64, times_offset: bool) -> f64 {
         let window = within(atoms, x, h, self.half_width);
-        let scale = 1.0 / (self.half_width * h);
-        let side = |range, sign| {
-            self.sum(range, |first| {
-                point_terms(self.profile, (x - atoms[first].position) * scale, sign, times_offset)
-            })
-        };
-        scale
-            * match self.profile {
-                Profile::Polynomial([_, odd, ..]) if odd != 0.0 => {
-                    let middle =
-                        window.start + atoms[window.clone()].partition_point(|a| a.position < x);
-                    side(window.start..middle, 1.0) + side(middle..window.end, -1.0)
-                }
-                _ => side(window, 1.0),
-            }
+        self.window_sum::<N>(atoms, x, &mut self.block_of(window.start), window, times_offset)
     }
 
-    /// Σ a · b over a range of atoms, given a for the first atom of each block.
-    fn sum(&self, mut range: Range<usize>, factors: impl Fn(usize) -> Terms) -> f64 {
-        let mut total = 0.0;
-        let mut next_block = self.blocks.partition_point(|&first| first <= range.start);
-        while !range.is_empty() {
-            let (first, end) =
-                (self.blocks[next_block - 1], self.blocks[next_block].min(range.end));
-            let factors = factors(first);
-            let up_to = |end: usize| -> f64 {
-                let sums = &self.sums[(end - 1) * self.used..end * self.used];
-                sums.iter().zip(factors).map(|(b, a)| a * b).sum()
-            };
-            total += up_to(end) - if range.start > first { up_to(range.start) } else { 0.0 };
-            (range.start, next_block) = (end, next_block + 1);
+    fn along<const N: usize>(&self, atoms: &[Atom], h: f64, nodes: &[f64], out: &mut [f64]) {
+        let mut sweep = Sweep::starting_at(nodes[0], atoms, h, self.half_width);
+        let mut block = self.block_of(sweep.advance_to(nodes[0]).start);
+        for (&x, value) in nodes.iter().zip(out) {
+            *value =
+                self.window_sum::<N>(atoms, x, &mut block, sweep.advance_to(x), false).max(0.0);
         }
-        total
+    }
+
+    fn block_of(&self, atom: usize) -> usize {
+        self.blocks.partition_point(|&first| first <= atom) - 1
+    }
+
+    /// `block` is at or before that of the window's first atom, and is moved up to it.
+    #[inline(always)]
+    fn window_sum<const N: usize>(
+        &self,
+        atoms: &[Atom],
+        x: f64,
+        block: &mut usize,
+        window: Range<usize>,
+        times_offset: bool,
+    ) -> f64 {
+        if window.is_empty() {
+            return 0.0;
+        }
+        while self.blocks[*block + 1] <= window.start {
+            *block += 1;
+        }
+        let mut sum = 0.0;
+        let mut sides = [(window.clone(), 1.0), (0..0, -1.0)];
+        if matches!(self.profile, Profile::Polynomial([_, odd, ..]) if odd != 0.0) {
+            let middle = window.start + atoms[window.clone()].partition_point(|a| a.position < x);
+            (sides[0].0.end, sides[1].0) = (middle, middle..window.end);
+        }
+        let (rows, mut block) = (self.sums.as_chunks::<N>().0, *block);
+        for (mut range, sign) in sides {
+            while !range.is_empty() {
+                block += usize::from(self.blocks[block + 1] <= range.start);
+                let (first, end) = (self.blocks[block], self.blocks[block + 1].min(range.end));
+                let before = if range.start > first { rows[range.start - 1] } else { [0.0; N] };
+                let s = (x - atoms[first].position) * self.scale;
+                let factors = point_terms::<N>(self.profile, s, sign, times_offset);
+                sum += (0..N).map(|k| factors[k] * (rows[end - 1][k] - before[k])).sum::<f64>();
+                range.start = end;
+            }
+        }
+        sum * self.scale
     }
 }
 
 /// b(t), for an atom t half-widths from its block's origin.
-#[inline]
-fn atom_terms(profile: Profile, t: f64) -> Terms {
+#[inline(always)]
+fn atom_terms(profile: Profile, t: f64) -> [f64; MOST_TERMS] {
     match profile {
         Profile::Polynomial(_) => {
             let square = t * t;
@@ -109,14 +155,22 @@ fn atom_terms(profile: Profile, t: f64) -> Terms {
 
 /// a(s), such that a(s) · b(t) is the profile at s − t, or s − t times that. `sign` is that of
 /// s − t, and matters only to a profile with a corner at its centre.
-fn point_terms(profile: Profile, s: f64, sign: f64, times_offset: bool) -> Terms {
+#[inline(always)]
+fn point_terms<const N: usize>(
+    profile: Profile,
+    s: f64,
+    sign: f64,
+    times_offset: bool,
+) -> [f64; MOST_TERMS] {
     match profile {
         // The Taylor coefficients at s, by repeated synthetic division.
         Profile::Polynomial([c0, c1, c2, c3, c4]) => {
-            let mut terms = [c0, sign * c1, c2, sign * c3, c4, 0.0];
-            terms.rotate_right(times_offset.into());
-            for done in 0..5 {
-                for k in (done..5).rev() {
+            let (mut terms, degree) = match times_offset {
+                true => ([0.0, c0, sign * c1, c2, sign * c3, c4], N - 1),
+                false => ([c0, sign * c1, c2, sign * c3, c4, 0.0], N - 2),
+            };
+            for done in 0..degree {
+                for k in (done..degree).rev() {
                     terms[k] += s * terms[k + 1];
                 }
             }

@@ -1,9 +1,10 @@
 //! The Gaussian sum: from FFT patches where atoms crowd, and term by term where they are sparse.
 
+use super::sweep::Sweep;
 use crate::direct;
 use crate::error::Result;
-use crate::exec::Exec;
-use crate::grid::Atom;
+use crate::exec::{Exec, vectorised};
+use crate::grid::{Atom, skip, within};
 use crate::kernel::Kernel;
 use crate::spectrum::Patch;
 
@@ -25,14 +26,18 @@ impl Patches {
         let width = CROWD_WIDTH * h;
         let mut stretches: Vec<(f64, f64)> = Vec::new();
         // Testing every few atoms finds each crowd of twice the size, which bounds a direct sum.
-        for crowd in atoms.windows(CROWD).step_by(CROWD / 2) {
-            let (first, last) = (crowd[0].position, crowd[CROWD - 1].position);
-            if last - first <= width {
+        let mut start = 0;
+        while start + CROWD <= atoms.len() {
+            let first = atoms[start].position;
+            let end = skip(atoms, start, |atom| atom.position - first <= width);
+            if end - start >= CROWD {
+                let last = atoms[end - 1].position;
                 match stretches.last_mut() {
                     Some((_, to)) if first - width <= *to + 3.0 * width => *to = last + width,
                     _ => stretches.push((first - width, last + width)),
                 }
             }
+            start = (start + CROWD / 2).max(end.saturating_sub(CROWD / 2));
         }
         let mut patches = Vec::with_capacity(stretches.len());
         for (index, &stretch) in stretches.iter().enumerate() {
@@ -59,7 +64,31 @@ impl Patches {
     pub fn density(&self, atoms: &[Atom], h: f64, x: f64) -> f64 {
         match self.covering(x) {
             Some(patch) => patch.value(x) / h,
-            None => direct::density(atoms, Kernel::Gaussian, h, self.reach, x),
+            None => term_by_term(&atoms[within(atoms, x, h, self.reach)], h, x),
+        }
+    }
+
+    /// The [`density`](Self::density) at each of some rising `nodes`.
+    pub fn density_along(&self, atoms: &[Atom], h: f64, mut nodes: &[f64], mut out: &mut [f64]) {
+        let mut sweep = Sweep::starting_at(nodes[0], atoms, h, self.reach);
+        while let Some(&x) = nodes.first() {
+            let next = self.patches.get(self.patches.partition_point(|patch| patch.to < x));
+            let (from, to) = next.map_or((f64::INFINITY, f64::INFINITY), |p| (p.from, p.to));
+            let before = nodes.partition_point(|&x| x < from);
+            for (&x, value) in nodes[..before].iter().zip(&mut *out) {
+                *value = term_by_term(&atoms[sweep.advance_to(x)], h, x);
+            }
+            let Some(patch) = next else { break };
+            let end = nodes.partition_point(|&x| x <= to);
+            vectorised(
+                #[inline(always)]
+                || {
+                    for (&x, value) in nodes[before..end].iter().zip(&mut out[before..]) {
+                        *value = patch.value(x) / h;
+                    }
+                },
+            );
+            (nodes, out) = (&nodes[end..], &mut out[end..]);
         }
     }
 
@@ -81,4 +110,9 @@ impl Patches {
         }
         direct::gaussian_log_density(atoms, h, x)
     }
+}
+
+#[inline(always)]
+fn term_by_term(near: &[Atom], h: f64, x: f64) -> f64 {
+    direct::sum_of_all(near, h, x, |u| Kernel::Gaussian.pdf(u))
 }

@@ -2,6 +2,7 @@
 
 mod compact;
 mod gaussian;
+mod sweep;
 
 use std::sync::Arc;
 
@@ -58,6 +59,16 @@ impl KernelSum {
             Route::Direct => direct::density(atoms, self.kernel, h, self.kernel.reach(), x),
             Route::Gaussian(patches) => patches.density(atoms, h, x),
             Route::Compact(sums) => sums.density(atoms, h, x),
+        }
+    }
+
+    /// The [`pdf`](Self::pdf) at each of one or more rising `nodes`.
+    pub fn pdf_along(&self, nodes: &[f64], out: &mut [f64]) {
+        let (atoms, h) = (&self.atoms, self.bandwidth);
+        match &self.route {
+            Route::Direct => nodes.iter().zip(out).for_each(|(&x, value)| *value = self.pdf(x)),
+            Route::Gaussian(patches) => patches.density_along(atoms, h, nodes, out),
+            Route::Compact(sums) => sums.density_along(atoms, h, nodes, out),
         }
     }
 
