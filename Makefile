@@ -35,7 +35,7 @@ VALGRIND := valgrind --quiet --error-exitcode=1 --leak-check=full \
     --suppressions=bindings/c/tests/valgrind.supp
 
 .PHONY: all demo header install uninstall bench-c clean lint
-.PHONY: test test-rust test-c test-install test-r test-julia test-same-bits
+.PHONY: test test-rust test-c test-mpi test-install test-r test-julia test-same-bits
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
 
@@ -116,7 +116,7 @@ $(BUILD)/test-%: bindings/c/tests/%.cpp $(TEST_INPUTS)
 $(BUILD)/same-bits: tests/same_bits/write.c $(TEST_INPUTS)
 	$(C99) -Ibindings/c/tests -o $@ $< $(LINK_SHARED)
 
-test: test-rust test-c test-install test-r test-julia test-same-bits
+test: test-rust test-c test-mpi test-install test-r test-julia test-same-bits
 
 test-rust:
 	cargo test --locked
@@ -125,6 +125,12 @@ test-c: $(TEST_PROGRAMS) $(BUILD)/bench
 	$(NEED) c
 	$(CXX) -std=c++11 $(WARNINGS) -fsyntax-only -x c++ include/kernfold.h
 	for program in $(TEST_PROGRAMS); do echo $$program; $(VALGRIND) $$program || exit; done
+
+test-mpi: $(STATIC)
+	$(NEED) mpi
+	mpicc -std=c99 $(WARNINGS) -Iinclude $(CFLAGS) -o $(BUILD)/mpi bindings/c/examples/mpi.c \
+	    $(STATIC) $(SYSTEM_LIBS)
+	mpirun -n 2 $(BUILD)/mpi
 
 test-install: all
 	$(NEED) install

@@ -28,11 +28,25 @@
 // The most nodes that a view may have: 2^26.
 #define KERNFOLD_MAX_NODES 67108864
 
+// An accumulator's budget in bytes, unless it is given one: 32 MiB.
+#define KERNFOLD_DEFAULT_MEMORY 33554432
+
+// The least budget of an accumulator.
+#define KERNFOLD_MIN_MEMORY 262144
+
+// The greatest budget of an accumulator.
+#define KERNFOLD_MAX_MEMORY 2147483647
+
 // The room for parameters in a `kernfold_dist`. No family has more than 2 so far.
 #define KERNFOLD_MAX_PARAMETERS 4
 
 // The room for their covariance.
 #define KERNFOLD_MAX_COVARIANCES (KERNFOLD_MAX_PARAMETERS * KERNFOLD_MAX_PARAMETERS)
+
+// A summary of all the data that it has been given, within a budget of memory. To fit from it,
+// set `kernfold_sample.accumulator`. A call that fails leaves it as it was. While one thread
+// changes it, no other may use it. Free it with `kernfold_accumulator_free`.
+typedef struct kernfold_accumulator kernfold_accumulator;
 
 // A stored form. Free it with `kernfold_bytes_free`.
 typedef struct kernfold_bytes kernfold_bytes;
@@ -179,6 +193,8 @@ typedef struct {
     // A label for each row, or null. Rows with equal labels are successive draws of one Markov
     // chain; selectors and bands then allow for their dependence.
     const kernfold_column *chains;
+    // An accumulator to read in place of columns, or null. With one, leave all else zero.
+    const kernfold_accumulator *accumulator;
 } kernfold_sample;
 
 // What a fit was made from, and how.
@@ -246,6 +262,22 @@ typedef struct {
     // The score; lower is better.
     double score;
 } kernfold_trial;
+
+// What an accumulator has been given.
+typedef struct {
+    // The size of this struct; the library sets it.
+    size_t size;
+    // The number of axes.
+    size_t dimensions;
+    // The budget, in bytes.
+    size_t memory;
+    // About how many bytes it holds and shares with no copy, for a garbage collector to count.
+    size_t footprint;
+    // The number of observations: the rows with weight, or the sum of the counts.
+    double observations;
+    // The number of rows dropped on request, for not being finite.
+    uint64_t dropped;
+} kernfold_accumulator_info;
 
 // One of `KERNFOLD_FAMILY_*`. Parameters have the names, order and meaning that R gives them.
 typedef int32_t kernfold_family;
@@ -816,6 +848,49 @@ kernfold_status kernfold_bytes_data(const kernfold_bytes *bytes,
 
 // Frees a stored form.
 void kernfold_bytes_free(kernfold_bytes *bytes);
+
+// Makes an empty accumulator with a budget of `memory` bytes; 0 means the default.
+kernfold_status kernfold_accumulator_new(size_t dimensions,
+                                         size_t memory,
+                                         kernfold_accumulator **accumulator,
+                                         kernfold_error *error);
+
+// Makes an independent copy. It is quick: the two share their large parts until one changes them.
+kernfold_status kernfold_accumulator_copy(const kernfold_accumulator *accumulator,
+                                          kernfold_accumulator **copy,
+                                          kernfold_error *error);
+
+// Frees an accumulator.
+void kernfold_accumulator_free(kernfold_accumulator *accumulator);
+
+// Adds a chunk of any length. Weights must be on one scale in all chunks, on which a row without
+// one weighs 1. Chains are refused. `exec` may be null.
+kernfold_status kernfold_accumulator_push(kernfold_accumulator *accumulator,
+                                          const kernfold_sample *chunk,
+                                          const kernfold_exec *exec,
+                                          kernfold_error *error);
+
+// Adds all that `other` has been given, and leaves that as it was. The budget does not change.
+kernfold_status kernfold_accumulator_merge(kernfold_accumulator *accumulator,
+                                           const kernfold_accumulator *other,
+                                           kernfold_error *error);
+
+// Fills `info`. `size` is `sizeof *info`.
+kernfold_status kernfold_accumulator_describe(const kernfold_accumulator *accumulator,
+                                              kernfold_accumulator_info *info,
+                                              size_t size,
+                                              kernfold_error *error);
+
+// Stores an accumulator as versioned bytes that any machine can read.
+kernfold_status kernfold_accumulator_to_bytes(const kernfold_accumulator *accumulator,
+                                              kernfold_bytes **bytes,
+                                              kernfold_error *error);
+
+// Restores an accumulator from the `count` bytes at `data`.
+kernfold_status kernfold_accumulator_from_bytes(const uint8_t *data,
+                                                size_t count,
+                                                kernfold_accumulator **accumulator,
+                                                kernfold_error *error);
 
 // A family's name, or null if there is no such family. Codes run from 0 without gaps.
 const char *kernfold_family_name(kernfold_family family);

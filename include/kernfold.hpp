@@ -4,6 +4,7 @@
 #ifndef KERNFOLD_HPP
 #define KERNFOLD_HPP
 
+#include "kernfold/accumulator.hpp"
 #include "kernfold/kde.hpp"
 #include "kernfold/parametric.hpp"
 

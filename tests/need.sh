@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs whichever tools are missing for the named parts of the tests: c, install, r, julia.
+# Installs whichever tools are missing for the named parts of the tests: c, install, mpi, r, julia.
 set -eu
 
 missing=
@@ -37,6 +37,7 @@ for part; do
     case $part in
     c) program c++ g++; program valgrind valgrind ;;
     install) program c++ g++; program cmake cmake; program pkg-config pkg-config; program git git ;;
+    mpi) program mpicc libmpich-dev; program mpirun mpich ;;
     r) program R r-base-dev; r_packages ;;
     julia) program git git; provide_julia ;;
     *) echo "unknown part: $part" >&2; exit 2 ;;

@@ -99,6 +99,13 @@ template <class T> std::unique_ptr<T, void (*)(T *)> own(T *handle, void (*relea
     return {handle, release};
 }
 
+/// Copies the stored form that a function makes of `handle`.
+template <class Function, class Handle>
+std::vector<std::uint8_t> bytes(Function function, Handle *handle) {
+    const auto stored = own(get<kernfold_bytes *>(function, handle), kernfold_bytes_free);
+    return copy<std::uint8_t>(kernfold_bytes_data, stored.get());
+}
+
 /// Runs `job` with `exec` in C's form. An exception must not unwind through the library, so one
 /// from the callback cancels the call and is rethrown afterwards.
 template <class Job> auto run(const Exec &exec, Job job) {

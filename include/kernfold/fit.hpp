@@ -51,9 +51,7 @@ public:
     }
 
     std::vector<std::uint8_t> to_bytes() const {
-        const auto bytes = detail::own(
-            detail::get<kernfold_bytes *>(kernfold_fit_to_bytes, handle()), kernfold_bytes_free);
-        return detail::copy<std::uint8_t>(kernfold_bytes_data, bytes.get());
+        return detail::bytes(kernfold_fit_to_bytes, handle());
     }
 
     const kernfold_fit *handle() const { return handle_.get(); }

@@ -49,6 +49,10 @@ public:
     template <class Container, class = detail::IfContiguous<Container>>
     Sample(const Container &values) : values_(values) {}
 
+    /// What an `Accumulator` converts to.
+    explicit Sample(const kernfold_accumulator *accumulator)
+        : values_(static_cast<const double *>(nullptr), 0), accumulator_(accumulator) {}
+
     Sample &weights(Column column) { weights_ = column; return *this; }
     Sample &counts(Column column) { counts_ = column; return *this; }
     Sample &chains(Column labels) { chains_ = labels; return *this; }
@@ -59,7 +63,8 @@ public:
     kernfold_sample raw() const {
         kernfold_sample sample{};
         sample.size = sizeof sample;
-        sample.columns = &values_;
+        sample.accumulator = accumulator_;
+        if (!accumulator_) sample.columns = &values_;
         sample.dimensions = 1;
         sample.drop_non_finite = drop_;
         sample.one_chain = one_chain_;
@@ -71,6 +76,7 @@ public:
 
 private:
     Column values_;
+    const kernfold_accumulator *accumulator_ = nullptr;
     std::optional<Column> weights_, counts_, chains_;
     bool drop_ = false, one_chain_ = false;
 };

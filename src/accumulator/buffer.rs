@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::sample::{MAX_MAGNITUDE, Rejects, Rows};
 
 /// Values in a page. A clone of the buffer copies the last page, and shares the others.
-const PAGE: usize = 1024;
+const PAGE: usize = 256;
 
 /// One column, in pages.
 #[derive(Clone, Default)]
@@ -56,6 +56,17 @@ impl Buffer {
         }
         self.rows += rows.len() - left_out.iter().filter(|&&out| out).count();
         Ok(dropped)
+    }
+
+    pub fn footprint(&self) -> usize {
+        // At most this: counting the shared pages would cost more than a small push.
+        let own = |pages: &Pages| {
+            let is_own =
+                |page: &&Arc<_>| Arc::strong_count(&pages.full) * Arc::strong_count(page) == 1;
+            let full = pages.full.last().filter(is_own).map_or(0, |_| self.rows);
+            size_of::<f64>() * (pages.last.capacity() + full)
+        };
+        self.columns.iter().map(own).sum()
     }
 
     pub fn take(&mut self) -> Vec<Vec<f64>> {

@@ -114,6 +114,11 @@ impl Accumulator {
         self.dropped
     }
 
+    /// About how many bytes it holds and shares with no clone.
+    pub fn footprint(&self) -> usize {
+        size_of::<Self>() + self.buffer.footprint() + self.summary.footprint()
+    }
+
     /// Adds a chunk of any length. Weights must be on one scale in all chunks, on which a row
     /// without one weighs 1.
     pub fn push<'s>(&mut self, chunk: impl Into<Sample<'s>>) -> Result<()> {

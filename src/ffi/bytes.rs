@@ -8,7 +8,7 @@ use crate::Fit;
 
 /// A stored form. Free it with `kernfold_bytes_free`.
 pub struct kernfold_bytes {
-    data: Vec<u8>,
+    pub(super) data: Vec<u8>,
 }
 
 /// Stores a fit as versioned bytes that any machine can read.

@@ -12,7 +12,7 @@ use super::options::{kernfold_exec, kernfold_options, with_exec, with_options};
 use super::pointer::{
     Growable, array, borrow, create, create_each, free, lend, write, write_bandwidth,
 };
-use super::sample::{check_axis, kernfold_column, kernfold_sample, only_axis, read_sample};
+use super::sample::{check_axis, kernfold_column, kernfold_sample, only_axis, read_source};
 use super::support::kernfold_support;
 use crate::{Fit, Quantity, Result};
 
@@ -135,7 +135,7 @@ pub unsafe extern "C" fn kernfold_fit_new(
     unsafe {
         guard(error, || {
             create(fit, "fit", || {
-                with_options(options, |kde| Ok(kde.fit(read_sample(sample)?)?.into()))
+                with_options(options, |kde| Ok(kde.fit(read_source(sample)?)?.into()))
             })
         })
     }
@@ -157,7 +157,7 @@ pub unsafe extern "C" fn kernfold_fit_each(
             create_each(fits, count, "fits", || {
                 let bandwidths = array(bandwidths, count, "bandwidths")?;
                 let made =
-                    with_options(options, |kde| kde.fit_each(read_sample(sample)?, bandwidths))?;
+                    with_options(options, |kde| kde.fit_each(read_source(sample)?, bandwidths))?;
                 Ok(made.into_iter().map(Into::into).collect())
             })
         })

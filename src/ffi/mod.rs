@@ -40,6 +40,8 @@ mod selection;
 
 mod bytes;
 
+mod accumulator;
+
 mod parametric;
 
 use libc::c_char;

@@ -7,9 +7,11 @@ use std::ptr;
 use libc::c_void;
 use ndarray::{ArrayView1, Axis, ShapeBuilder};
 
+use super::accumulator::kernfold_accumulator;
 use super::error::bad_argument;
 use super::pointer::{Growable, array, check, check_length, optional, output};
-use crate::{Column, Error, ErrorKind, Result, Sample};
+use crate::error::ensure;
+use crate::{Column, Error, ErrorKind, Result, Sample, Source};
 
 /// The most rows that a column may have: 2^36.
 pub const KERNFOLD_MAX_ROWS: u64 = 68719476736;
@@ -138,13 +140,26 @@ pub struct kernfold_sample {
     /// A label for each row, or null. Rows with equal labels are successive draws of one Markov
     /// chain; selectors and bands then allow for their dependence.
     pub chains: *const kernfold_column,
+    /// An accumulator to read in place of columns, or null. With one, leave all else zero.
+    pub accumulator: *const kernfold_accumulator,
 }
 
 unsafe impl Growable for kernfold_sample {
     const FIRST_SIZE: usize = offset_of!(Self, chains) + size_of::<usize>();
 }
 
+/// For calls that an accumulator cannot serve.
 pub(super) unsafe fn read_sample<'a>(sample: *const kernfold_sample) -> Result<Sample<'a>> {
+    match unsafe { read_source(sample) }? {
+        Source::Sample(sample) => Ok(sample),
+        Source::Accumulator(_) => {
+            let message = "this needs the observations themselves, and not an accumulator";
+            Err(Error::new(ErrorKind::Unsupported, message))
+        }
+    }
+}
+
+pub(super) unsafe fn read_source<'a>(sample: *const kernfold_sample) -> Result<Source<'a>> {
     let blank = kernfold_sample {
         size: 0,
         columns: ptr::null(),
@@ -154,9 +169,19 @@ pub(super) unsafe fn read_sample<'a>(sample: *const kernfold_sample) -> Result<S
         weights: ptr::null(),
         counts: ptr::null(),
         chains: ptr::null(),
+        accumulator: ptr::null(),
     };
     unsafe {
         let theirs = blank.overlay(sample, "sample")?;
+        if let Some(accumulator) = optional(theirs.accumulator, "accumulator")? {
+            let columns = [theirs.columns, theirs.weights, theirs.counts, theirs.chains];
+            ensure!(
+                columns.iter().all(|column| column.is_null()) && theirs.one_chain == 0,
+                Unsupported,
+                "an accumulator takes data and weights when they are pushed, and takes no chains"
+            );
+            return Ok(Source::Accumulator(&accumulator.0));
+        }
         let column = only_axis(theirs.columns, theirs.dimensions, "columns")?;
         let mut sample =
             Sample::new(column.to_column("columns")?).drop_non_finite(theirs.drop_non_finite != 0);
@@ -171,7 +196,7 @@ pub(super) unsafe fn read_sample<'a>(sample: *const kernfold_sample) -> Result<S
         } else if theirs.one_chain != 0 {
             sample = sample.one_chain();
         }
-        Ok(sample)
+        Ok(Source::Sample(sample))
     }
 }
 

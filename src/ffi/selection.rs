@@ -6,7 +6,7 @@ use super::method::{kernfold_method, method_code};
 use super::note::{Notes, kernfold_note};
 use super::options::{kernfold_options, with_options};
 use super::pointer::{array, borrow, create, free, lend, output, write, write_bandwidth};
-use super::sample::{kernfold_sample, read_sample};
+use super::sample::{kernfold_sample, read_source};
 use crate::{Selection, Trial};
 
 /// A bandwidth and its cross-validation score.
@@ -51,7 +51,7 @@ pub unsafe extern "C" fn kernfold_select(
     unsafe {
         guard(error, || {
             create(selection, "selection", || {
-                with_options(options, |kde| Ok(kde.select(read_sample(sample)?)?.into()))
+                with_options(options, |kde| Ok(kde.select(read_source(sample)?)?.into()))
             })
         })
     }
@@ -144,7 +144,7 @@ pub unsafe extern "C" fn kernfold_cv_score(
         guard(error, || {
             let bandwidths = array(bandwidths, count, "bandwidths")?;
             let found =
-                with_options(options, |kde| kde.cv_score(read_sample(sample)?, bandwidths))?;
+                with_options(options, |kde| kde.cv_score(read_source(sample)?, bandwidths))?;
             output(scores, count, count, "scores")?.copy_from_slice(&found);
             Ok(())
         })

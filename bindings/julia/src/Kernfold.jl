@@ -12,11 +12,12 @@ using Printf: @sprintf
 using Random: Random, AbstractRNG, SamplerTrivial
 using Serialization: Serialization, AbstractSerializer, deserialize, serialize
 
-export amise_bandwidth, bandwidth, bandwidth_report, cv_score, kernel_table
+export accumulator, amise_bandwidth, bandwidth, bandwidth_report, cv_score, kernel_table
 export bands, fit_dist, hdr, kde, kde_each, local_bandwidth, nodes
 
 # Distributions.jl and others export these names, so exporting them here would make both unusable.
 public cdf, derivative, logpdf, modes, pdf
+public Accumulator
 public BandwidthReport, DistFit, Fit, Note, from_bytes, kernel_pdf, library_version, to_bytes
 
 include("abi.jl")
@@ -37,6 +38,7 @@ include("nodes.jl")
 include("distribution.jl")
 include("regions.jl")
 include("stored.jl")
+include("accumulator.jl")
 include("kde.jl")
 include("bandwidth.jl")
 include("parametric.jl")

@@ -5,6 +5,7 @@ const NO_INDEX = -1
 const MESSAGE_SIZE = 512
 const MAX_ROWS = 2^36
 const MAX_NODES = 2^26
+const DEFAULT_MEMORY = 2^25
 const MAX_PARAMETERS = 4
 const MAX_COVARIANCES = MAX_PARAMETERS^2
 
@@ -98,6 +99,16 @@ struct Sample
     weights::Ptr{Column}
     counts::Ptr{Column}
     chains::Ptr{Column}
+    accumulator::Ptr{Cvoid}
+end
+
+struct AccumulatorInfo
+    size::Csize_t
+    dimensions::Csize_t
+    memory::Csize_t
+    footprint::Csize_t
+    observations::Cdouble
+    dropped::UInt64
 end
 
 struct FitInfo

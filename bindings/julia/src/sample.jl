@@ -31,6 +31,7 @@ function Sample(
         pointer_or_null(weight_column),
         pointer_or_null(count_column),
         pointer_or_null(label_column),
+        C_NULL,
     )
     return Sample(view, (data, weight_column, count_column, label_column))
 end

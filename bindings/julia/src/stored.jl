@@ -9,10 +9,15 @@ and its notes, but not the viewing window. See also [`Kernfold.from_bytes`](@ref
 to_bytes(fit::Fit) = with_stored_form(copy, fit)
 
 "Call `read` on the stored form, which lives only that long."
-function with_stored_form(read::F, fit::Union{Fit,Handle}) where {F}
+with_stored_form(read::F, fit::Union{Fit,Handle}) where {F} = with_bytes(read) do bytes
+    @checked gc_safe = true kernfold_fit_to_bytes(fit::Handle, bytes::Ref{Handle})
+end
+
+"Call `read` on the bytes that `write(handle)` makes."
+function with_bytes(write::W, read::F) where {W,F}
     bytes = Ref(C_NULL)
     try
-        @checked gc_safe = true kernfold_fit_to_bytes(fit::Handle, bytes::Ref{Handle})
+        write(bytes)
         return read(lent(UInt8) do data, count
             @checked kernfold_bytes_data(
                 bytes[]::Handle, data::Ref{Ptr{UInt8}}, count::Ref{Csize_t},

@@ -51,3 +51,4 @@ run_julia --project="$work/installed" -e '
     display(fit)
     isapprox(fit.bandwidth, 0.102627; rtol = 1e-3) || error("wrong LSCV bandwidth")
 ' "file://$work/kernfold.git" "$root/tests/data/eruptions.txt"
+run_julia --project="$work/installed" "$root/bindings/julia/examples/distributed.jl"

@@ -15,6 +15,7 @@ include("support.jl")
     @testset "$topic" for topic in (
         "abi", "kde", "columns", "evaluate", "nodes", "bandwidth", "kernels", "bounds", "chains",
         "distribution", "regions", "variable", "parametric", "stored", "exec", "memory", "show",
+        "accumulator",
     )
         include("$topic.jl")
     end

@@ -22,6 +22,7 @@ as_request <- function(request) {
   }
   if (!is.null(request$bounds)) request$bounds <- as_bounds(request$bounds)
   if (is.null(request$chain) && is_plain(request$x)) return(request)
+  if (is_accumulator(request$x)) return(with_accumulator(request))
   with_columns(with_chains(request))
 }
 

@@ -1,6 +1,5 @@
 #include "shim.h"
 
-#include <R_ext/Rdynload.h>
 #include <R_ext/Visibility.h>
 
 static SEXP r_version(void) {
@@ -11,6 +10,10 @@ static SEXP r_version(void) {
 #define ROUTINE(name, arity) {#name, (DL_FUNC)(void (*)(void))r_##name, arity}
 
 static const R_CallMethodDef ROUTINES[] = {
+    ROUTINE(accumulator_merge, 3),
+    ROUTINE(accumulator_new, 2),
+    ROUTINE(accumulator_open, 1),
+    ROUTINE(accumulator_push, 3),
     ROUTINE(amise_bandwidth, 3),
     ROUTINE(band, 4),
     ROUTINE(cv_score, 2),
@@ -36,6 +39,7 @@ attribute_visible void R_init_kernfold(DllInfo *dll) {
     R_registerRoutines(dll, NULL, ROUTINES, NULL, NULL);
     R_useDynamicSymbols(dll, FALSE);
     R_forceSymbols(dll, TRUE);
+    accumulator_init(dll);
     fit_init();
     stored_init();
 }

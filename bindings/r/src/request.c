@@ -3,7 +3,9 @@
 #include <math.h>
 
 kernfold_sample as_sample(SEXP request) {
-    column_list columns = as_columns(get_field(request, "x"), "x");
+    SEXP x = get_field(request, "x");
+    const kernfold_accumulator *accumulator = as_accumulator(x);
+    column_list columns = accumulator ? (column_list){0} : as_columns(x, "x");
     SEXP chain = get_field(request, "chain");
     bool one_chain = Rf_isLogical(chain);
     return (kernfold_sample){
@@ -15,6 +17,7 @@ kernfold_sample as_sample(SEXP request) {
         .counts = as_optional_column(get_field(request, "counts")),
         .one_chain = one_chain,
         .chains = one_chain ? NULL : as_optional_column(chain),
+        .accumulator = accumulator,
     };
 }
 

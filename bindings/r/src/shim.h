@@ -8,6 +8,7 @@
 
 #define R_NO_REMAP
 #include <R_ext/RS.h>
+#include <R_ext/Rdynload.h>
 #include <Rinternals.h>
 #include <kernfold.h>
 #include <stdbool.h>
@@ -47,6 +48,7 @@ typedef struct {
     kernfold_bytes *bytes;
     kernfold_modes *modes;
     kernfold_region *region;
+    kernfold_accumulator *accumulator;
     // Fits that wait for their turn as `fit`. The array is the scope's too.
     kernfold_fit **fits;
     size_t fit_count;
@@ -87,6 +89,7 @@ kernfold_window as_window(SEXP window);
 // stored.c: a fit as plain bytes.
 
 void stored_init(void);
+SEXP new_raw(call_scope *scope);
 SEXP new_stored(call_scope *scope);
 void open_stored(call_scope *scope, SEXP stored);
 void keep_open(call_scope *scope, SEXP stored);
@@ -94,6 +97,11 @@ void keep_open(call_scope *scope, SEXP stored);
 // fit.c
 
 void fit_init(void);
+
+// accumulator.c
+
+void accumulator_init(DllInfo *dll);
+const kernfold_accumulator *as_accumulator(SEXP stored);
 
 // evaluate.c
 
@@ -118,6 +126,10 @@ SEXP r_fit_dist(SEXP request, SEXP family, SEXP method);
 SEXP r_dist_pdf(SEXP family, SEXP parameters, SEXP points, SEXP log, SEXP threads);
 SEXP r_select(SEXP request);
 SEXP r_cv_score(SEXP request, SEXP bandwidths);
+SEXP r_accumulator_new(SEXP dimensions, SEXP memory);
+SEXP r_accumulator_open(SEXP stored);
+SEXP r_accumulator_push(SEXP stored, SEXP request, SEXP columns);
+SEXP r_accumulator_merge(SEXP stored, SEXP opened, SEXP columns);
 SEXP r_kernel_table(void);
 SEXP r_kernel_name(SEXP kernel);
 SEXP r_kernel_pdf(SEXP points, SEXP kernel);

@@ -14,15 +14,20 @@ void stored_init(void) {
     R_PreserveObject(open_source);
 }
 
-// The bytes of `scope->fit`.
-SEXP new_stored(call_scope *scope) {
+// A copy of `scope->bytes`.
+SEXP new_raw(call_scope *scope) {
     const uint8_t *data;
     size_t count;
-    scope_check(scope, kernfold_fit_to_bytes(scope->fit, &scope->bytes, &scope->error));
     scope_check(scope, kernfold_bytes_data(scope->bytes, &data, &count, &scope->error));
     SEXP stored = Rf_allocVector(RAWSXP, count);
     memcpy(RAW(stored), data, count);
     return stored;
+}
+
+// The bytes of `scope->fit`.
+SEXP new_stored(call_scope *scope) {
+    scope_check(scope, kernfold_fit_to_bytes(scope->fit, &scope->bytes, &scope->error));
+    return new_raw(scope);
 }
 
 // Sets `scope->fit`. The scope takes it over, as a progress handler might open another meanwhile.

@@ -9,7 +9,7 @@ $(R CMD config CC) $(R CMD config --cppflags) -Isrc/rust/include \
     -O2 -Wall -Wextra -Wpedantic -Werror -shared -fPIC -o /dev/null src/*.c
 
 Rscript -e '
-  folders <- c("R", "tests", "tests/testthat", "tools", "../../docs/figures")
+  folders <- c("R", "inst/examples", "tests", "tests/testthat", "tools", "../../docs/figures")
   scripts <- Sys.glob(file.path(folders, "*.R"))
   lints <- lapply(scripts, lintr::lint)
   for (found in lints[lengths(lints) > 0L]) print(found)

@@ -70,6 +70,15 @@ impl OpenSummary {
         }
     }
 
+    /// The bytes that it holds and shares with no clone.
+    pub fn footprint(&self) -> usize {
+        let runs = self.runs.iter().filter(|run| Arc::strong_count(run) == 1);
+        let sums = self.sums.iter().filter(|sums| Arc::strong_count(sums) == 1);
+        runs.map(|run| size_of_val(run.as_slice()))
+            .chain(sums.map(|sums| size_of::<Atom>() * sums.lattice.cells))
+            .sum()
+    }
+
     /// Fewer rows than this do not repay a pass of their own.
     pub fn shortest_pass(&self) -> usize {
         self.capacity / 2
