@@ -34,7 +34,7 @@ LINK_SHARED = $(SHARED) -Wl,-rpath,'$$ORIGIN' $(SYSTEM_LIBS)
 VALGRIND := valgrind --quiet --error-exitcode=1 --leak-check=full \
     --suppressions=bindings/c/tests/valgrind.supp
 
-.PHONY: all demo header install uninstall bench-c clean lint
+.PHONY: all demo header install uninstall bench-c mutations clean lint
 .PHONY: test test-rust test-c test-mpi test-install test-r test-julia test-same-bits
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
@@ -125,6 +125,12 @@ test-c: $(TEST_PROGRAMS) $(BUILD)/bench
 	$(NEED) c
 	$(CXX) -std=c++11 $(WARNINGS) -fsyntax-only -x c++ include/kernfold.h
 	for program in $(TEST_PROGRAMS); do echo $$program; $(VALGRIND) $$program || exit; done
+
+# Damaged stored bytes, under a memory cap. `cargo test` runs the first few thousand seeds.
+MUTATIONS ?= 0..1000000
+mutations:
+	KERNFOLD_MUTATIONS=$(MUTATIONS) cargo test --locked --test api \
+	    --config 'target."cfg(all())".runner = "prlimit --as=2000000000"' -- --nocapture mutations::
 
 test-mpi: $(STATIC)
 	$(NEED) mpi

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::error::Result;
+use crate::sample::lanes::reach;
 use crate::sample::{MAX_MAGNITUDE, Rejects, Rows};
 
 /// Values in a page. A clone of the buffer copies the last page, and shares the others.
@@ -83,12 +84,14 @@ fn unusable(axes: &[Rows]) -> Result<(Vec<bool>, usize)> {
             0..rows.len(),
             #[inline(always)]
             |block| {
-                let pairs = || block.values.iter().zip(block.weights);
-                if pairs().fold(true, |all, (x, &w)| all & (x.abs() <= MAX_MAGNITUDE) & (w > 0.0)) {
+                let all_weigh = rows.weights.is_none() || !block.weights.contains(&0.0);
+                if all_weigh && reach(block.values, 0.0) <= MAX_MAGNITUDE {
                     return;
                 }
                 left_out.resize(rows.len(), false);
-                for (row, (&value, &weight)) in (block.first_row..).zip(pairs()) {
+                for (row, (&value, &weight)) in
+                    (block.first_row..).zip(block.values.iter().zip(block.weights))
+                {
                     left_out[row] |= !rejects.admit(row, value, weight);
                 }
             },

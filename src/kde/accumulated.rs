@@ -40,13 +40,15 @@ impl<'s> Accumulated<'s> {
         if self.snapshot.widest_cell() <= widest {
             return Ok(());
         }
+        let excess = self.snapshot.equivalent_width(kernel, h, 0.0) / widest;
         ensure!(
-            self.snapshot.equivalent_width(kernel, h, 0.0) <= widest,
+            excess <= 1.0,
             TooCoarse,
             "the accumulator's cells are too wide to choose a bandwidth as small as {}; give the \
-             bandwidth, or accumulate with more memory than {} bytes",
+             bandwidth, or accumulate with more memory (about {} times as much)",
             Brief(h),
-            self.accumulator.memory()
+            // The estimate at that bandwidth will want cells finer again.
+            Brief((8.0 * excess).ceil())
         );
         Ok(())
     }
@@ -77,10 +79,11 @@ impl<'s> Accumulated<'s> {
             width <= widest,
             TooCoarse,
             "tol needs cells at most {} wide at a bandwidth of {}, and the accumulator's are worth \
-             {}; raise tol or the bandwidth, or accumulate with more memory than {memory} bytes",
+             {}; raise tol or the bandwidth, or accumulate with more memory (about {} times as much)",
             Brief(widest),
             Brief(h),
-            Brief(width)
+            Brief(width),
+            Brief((1.5 * width / widest).ceil())
         );
         let share = self.snapshot.share_wider_than(widest);
         let message = format!(

@@ -20,7 +20,7 @@ pub(crate) fn weighted_sum(values: &[f64], weights: &[f64], f: impl Fn(f64) -> f
     sum
 }
 
-/// The greatest distance from `centre` to one of `values`, which are finite.
+/// The greatest distance from `centre` to one of `values`; NaN if one of them is.
 #[inline(always)]
 pub(crate) fn reach(values: &[f64], centre: f64) -> f64 {
     // Distances are ordered as their bits are, and only a maximum of integers vectorises well.

@@ -12,6 +12,7 @@ mod contract;
 mod execution;
 mod kernels;
 mod likelihood;
+mod mutations;
 mod parametric;
 mod plug_in;
 mod queries;

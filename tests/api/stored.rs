@@ -1,7 +1,6 @@
 //! The stored form of a fit.
 
-use kernfold::{ErrorKind, Exec, Fit, Kde, Kernel, Method, NoteKind, Window, kde};
-use rand::RngExt;
+use kernfold::{ErrorKind, Fit, Kde, Kernel, Method, NoteKind, kde};
 
 use crate::support::assert_close;
 use crate::support::data::{self, Shape};
@@ -58,25 +57,4 @@ fn later_versions_and_sections_are_refused_unless_optional() {
     for newer in [with_section(b"XTRA"), reseal([&bytes[..8], &[99], &bytes[9..]].concat())] {
         assert!(Fit::from_bytes(&newer).unwrap_err().message.contains("upgrade"));
     }
-}
-
-#[test]
-pub fn resealed_mutations_are_refused_or_usable() {
-    let rng = &mut data::rng(81);
-    let (mut opened, window) = (0, Window { nodes: Some(9), ..Window::default() });
-    for kernel in Kernel::ALL {
-        let bytes = Kde::new().kernel(kernel).fit(&data::waiting()[..40]).unwrap().to_bytes();
-        for _ in 0..3_000 {
-            let mut mutant = bytes.clone();
-            for _ in 0..rng.random_range(1..4) {
-                mutant[rng.random_range(0..bytes.len())] = rng.random();
-            }
-            if let Ok(fit) = Fit::from_bytes(&reseal(mutant)) {
-                opened += 1;
-                assert!(fit.pdf(70.0) >= 0.0 && !fit.log_pdf(70.0).is_nan());
-                assert!(fit.view(&window, &Exec::default()).is_ok_and(|view| view.y.len() == 9));
-            }
-        }
-    }
-    assert!(opened > 1_000);
 }

@@ -5,6 +5,7 @@
 
 mod cells;
 mod plan;
+mod repeats;
 mod snapshot;
 
 use std::sync::Arc;
@@ -22,7 +23,7 @@ use crate::sample::Rows;
 
 /// The most memory in use for each cell that is kept: the cell, its copies while cells are being
 /// merged, and its share of the lattices and of the rows in hand.
-const BYTES_PER_CELL: usize = 200;
+const BYTES_PER_CELL: usize = 224;
 
 /// More runs than this are merged, however short they are.
 const MOST_RUNS: usize = 256;
@@ -113,10 +114,11 @@ impl OpenSummary {
         let first = |capacities: f64| {
             all.slice(0..all.len().min((capacities * self.capacity as f64) as usize))
         };
-        let (new_plan, missed) = match self.is_exact {
-            true => (None, 1.0),
-            false => self.plan.review(&first(LONGEST_PASS), self.capacity / 2, self.extremes),
-        };
+        if self.is_exact {
+            return self.read_exactly(all, exec);
+        }
+        let (new_plan, missed) =
+            self.plan.review(&first(LONGEST_PASS), self.capacity / 2, self.extremes);
         let rows = first(LONGEST_PASS.min(0.5 / missed));
         let exec = exec.step(rows.len() as f64 / all.len() as f64);
 
@@ -142,6 +144,16 @@ impl OpenSummary {
         }
         let singles = exact::atoms(strays, &exec.finished())?;
         Ok(Pass { rows: rows.len(), dropped, new_plan, sums, singles })
+    }
+
+    fn read_exactly(&self, all: &Rows, exec: &mut Exec) -> Result<Pass> {
+        let repeats::Counted { rows, mut atoms, strays } =
+            repeats::count(all, self.capacity / 2, &exec.step(0.0))?;
+        let (dropped, exec) =
+            (strays.rejects.dropped(all)?, exec.step(rows as f64 / all.len() as f64));
+        atoms.extend(exact::atoms(strays, &exec.finished())?);
+        atoms.sort_by(|a, b| a.position.total_cmp(&b.position));
+        Ok(Pass { rows, dropped, new_plan: None, sums: Vec::new(), singles: atoms })
     }
 
     fn commit(&mut self, pass: Pass, are_counts: bool, factor: f64) {

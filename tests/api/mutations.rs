@@ -1,0 +1,194 @@
+//! Damaged bytes with a sound checksum must be refused, or open as something that can be used.
+//!
+//! `KERNFOLD_MUTATIONS=from..to` chooses the seeds. `make mutations` runs a million of each.
+
+use std::io::{self, Write};
+use std::ops::Range;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+use std::{env, process, thread};
+
+use kernfold::{
+    Accumulator, Boundary, ErrorKind, Exec, Fit, Kde, Kernel, MIN_MEMORY, Method, Sample, Window,
+};
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+
+use crate::stored::reseal;
+use crate::support::data::{self, Rng, Shape};
+
+/// The magic word and the version.
+const PREAMBLE: usize = 12;
+
+/// A case takes about a millisecond, so this is no test of speed.
+const HANG: Duration = Duration::from_secs(60);
+
+fn seeds() -> Range<u64> {
+    env::var("KERNFOLD_MUTATIONS").map_or(0..4_000, |text| {
+        let (from, to) = text.split_once("..").expect("KERNFOLD_MUTATIONS is from..to");
+        from.parse().unwrap()..to.parse().unwrap()
+    })
+}
+
+fn sections(bytes: &[u8]) -> Vec<(&[u8], Vec<u8>)> {
+    let (mut rest, mut sections) = (&bytes[PREAMBLE..bytes.len() - 4], Vec::new());
+    while !rest.is_empty() {
+        let length = u64::from_le_bytes(rest[4..12].try_into().unwrap()) as usize;
+        sections.push((&rest[..4], rest[12..12 + length].to_vec()));
+        rest = &rest[12 + length..];
+    }
+    sections
+}
+
+/// Changes a byte, a number or the length.
+fn mutate(bytes: &mut Vec<u8>, rng: &mut Rng) {
+    const SPECIAL: [f64; 10] =
+        [0.0, 1.0, 5e-324, 1e-300, 1e-17, 1e17, 1e300, f64::MAX, f64::INFINITY, f64::NAN];
+    if bytes.is_empty() {
+        return bytes.resize(rng.random_range(1..100), rng.random());
+    }
+    let at = rng.random_range(0..bytes.len());
+    let start = if bytes.len().is_multiple_of(8) { at / 8 * 8 } else { at };
+    let span = start..bytes.len().min(start + 8 * rng.random_range(1..13));
+    match (rng.random_range(0..10), bytes[start..].first_chunk_mut()) {
+        (0..=2, Some(number)) => {
+            let sign = *[1.0, 1.0, -1.0].choose(rng).unwrap();
+            *number = (sign * SPECIAL.choose(rng).unwrap()).to_le_bytes();
+        }
+        (3..=4, Some(number)) => {
+            let octaves = rng.random_range(-1024..1024) >> rng.random_range(0..10);
+            *number = libm::scalbn(f64::from_le_bytes(*number), octaves).to_le_bytes();
+        }
+        (5, _) => bytes[at] ^= 1 << rng.random_range(0..8),
+        (6, _) => drop(bytes.drain(span)),
+        (7, _) => drop(bytes.splice(start..start, bytes[span].to_vec())),
+        (8, _) => drop(bytes.splice(at..at, vec![0xff; rng.random_range(1..10)])),
+        _ => bytes[at] = rng.random(),
+    }
+}
+
+/// Short sections get as many changes as long ones, and now and then the envelope gets one.
+fn mutant(original: &[u8], rng: &mut Rng) -> Vec<u8> {
+    let mut sections = sections(original);
+    for _ in 0..*[1, 1, 2, 4].choose(rng).unwrap() {
+        let chosen = rng.random_range(0..sections.len());
+        mutate(&mut sections[chosen].1, rng);
+    }
+    let mut bytes = original[..PREAMBLE].to_vec();
+    for (tag, content) in sections {
+        bytes.extend([tag, &(content.len() as u64).to_le_bytes(), &content].concat());
+    }
+    if rng.random_ratio(1, 10) {
+        mutate(&mut bytes, rng);
+    }
+    reseal([bytes, vec![0; 4]].concat())
+}
+
+/// Opens a mutant of one of the `originals` for each seed, and `uses` those that open.
+fn survive<T>(
+    originals: &[Vec<u8>],
+    open: fn(&[u8]) -> kernfold::Result<T>,
+    uses: impl Fn(T, &mut Rng),
+) {
+    let (progress, watched) = mpsc::channel();
+    thread::spawn(move || {
+        let mut last = None;
+        loop {
+            match watched.recv_timeout(HANG) {
+                Ok(seed) => last = Some(seed),
+                Err(RecvTimeoutError::Disconnected) => return,
+                Err(RecvTimeoutError::Timeout) => break,
+            }
+        }
+        // Past the test harness, which holds back what is printed.
+        writeln!(io::stderr(), "the seed {last:?} hangs").unwrap();
+        process::exit(1);
+    });
+    let (mut opened, mut failed) = (0, Vec::new());
+    for seed in seeds() {
+        progress.send(seed).unwrap();
+        let rng = &mut data::rng(seed);
+        let case = || match open(&mutant(originals.choose(rng).unwrap(), rng)) {
+            Ok(value) => {
+                opened += 1;
+                uses(value, rng);
+            }
+            Err(error) => assert!(
+                matches!(error.kind, ErrorKind::BadStoredForm | ErrorKind::TooLarge),
+                "{error}"
+            ),
+        };
+        if std::panic::catch_unwind(std::panic::AssertUnwindSafe(case)).is_err() {
+            eprintln!("that was seed {seed}");
+            failed.push(seed);
+        }
+    }
+    println!("{opened} of {} mutants opened", seeds().count());
+    assert!(failed.is_empty(), "seeds {failed:?}");
+    assert!(opened >= seeds().count() / 50, "the mutants do not reach the parsers");
+}
+
+fn use_fit(fit: &Fit, rng: &mut Rng) {
+    for x in [0.0, 55.0, 80.0] {
+        assert!(fit.pdf(x) >= 0.0 && !fit.log_pdf(x).is_nan());
+    }
+    match rng.random_range(0..20) {
+        0 => assert!((0.0..=1.0).contains(&fit.cdf(70.0))),
+        1 => drop(fit.view(&Window::default(), &Exec::default())),
+        2 => drop(Fit::from_bytes(&fit.to_bytes()).unwrap()),
+        _ => drop(fit.view(&Window { nodes: Some(3), ..Window::default() }, &Exec::default())),
+    }
+}
+
+#[test]
+fn fits_survive() {
+    let values = &data::waiting()[..12];
+    let kernels = Kernel::ALL.map(|kernel| Kde::new().kernel(kernel));
+    let bounded = Boundary::ALL.map(|boundary| Kde::new().bounds(40.0, 99.0).boundary(boundary));
+    let varying = [Kde::new().adaptive(0.5), Kde::new().bandwidth(Method::Local)];
+    let fits = kernels.iter().chain(&bounded).chain(&varying).map(|options| options.fit(values));
+    let chain = Kde::new().fit(Sample::new(&data::waiting()[..40]).one_chain());
+    let originals: Vec<_> = fits.chain([chain]).map(|fit| fit.unwrap().to_bytes()).collect();
+    survive(&originals, Fit::from_bytes, |fit, rng| use_fit(&fit, rng));
+}
+
+/// The bytes with all but the first few records of their last section left out.
+fn shortened(bytes: &[u8], kept: usize) -> Vec<u8> {
+    let length = sections(bytes).last().unwrap().1.len();
+    let start = bytes.len() - 4 - length;
+    reseal(
+        [&bytes[..start - 8], &(kept as u64).to_le_bytes(), &bytes[start..][..kept + 4]].concat(),
+    )
+}
+
+#[test]
+fn accumulators_survive() {
+    let stored = |sample: Sample| {
+        let mut accumulator = Accumulator::with_memory(1, MIN_MEMORY).unwrap();
+        accumulator.push(sample).unwrap();
+        accumulator.to_bytes()
+    };
+    let (few, many) = (&data::waiting()[..8], Shape::Uniform.draw(20_000, &mut data::rng(1)));
+    let originals = [
+        stored(Sample::new(&few[..0])),
+        stored(Sample::new(few)),
+        stored(Sample::new(few).weights(few)),
+        shortened(&stored(Sample::new(&many)), 12 * 32),
+    ];
+    survive(&originals, Accumulator::from_bytes, |mut accumulator, rng| {
+        if accumulator.dimension() == 1 && rng.random() {
+            accumulator.merge(&accumulator.clone()).unwrap();
+            accumulator.push(Sample::new(few).weights(few)).unwrap();
+            drop(Accumulator::from_bytes(&accumulator.to_bytes()));
+        }
+        let options = match rng.random_range(0..12) {
+            0 => Kde::new().bandwidth(*Method::ALL.choose(rng).unwrap()),
+            1 => Kde::new().bandwidth(1.0).kernel(*Kernel::ALL.choose(rng).unwrap()),
+            2 => Kde::new(),
+            _ => Kde::new().bandwidth(1.0),
+        };
+        if let Ok(fit) = options.fit(&accumulator) {
+            use_fit(&fit, rng);
+        }
+    });
+}
