@@ -64,6 +64,10 @@ impl Error {
     pub(crate) fn at_row(self, row: usize) -> Self {
         Self { row: Some(row), ..self }
     }
+
+    pub(crate) fn at_column(self, column: usize) -> Self {
+        Self { column: Some(column), ..self }
+    }
 }
 
 impl From<std::collections::TryReserveError> for Error {
@@ -125,6 +129,8 @@ pub enum NoteKind {
     Isolated,
     /// The chains have barely explored their target: their effective size.
     PoorMixing,
+    /// The default window leaves out far observations: their share of the sample.
+    OutsideWindow,
     /// Sparse data were kept in cells too wide for log densities there: their share of the mass.
     CoarseTails,
 }
@@ -147,6 +153,16 @@ pub struct Note {
 impl Note {
     pub(crate) fn new(kind: NoteKind, value: f64, message: String) -> Self {
         Self { kind, message, value, row: None, column: None }
+    }
+
+    pub(crate) fn at_column(self, column: usize) -> Self {
+        Self { column: Some(column), ..self }
+    }
+
+    /// The note on rows dropped on request, if there were any.
+    pub(crate) fn dropped(count: usize) -> Option<Self> {
+        let message = || format!("missing or infinite observations dropped: {count}");
+        (count > 0).then(|| Self::new(NoteKind::Dropped, count as f64, message()))
     }
 }
 

@@ -55,6 +55,11 @@ impl<'a> Exec<'a> {
         Self { stage: (self.stage.1, self.stage.1), ..*self }
     }
 
+    /// For a part of a step that reports its own progress.
+    pub(crate) fn without_progress(&self) -> Self {
+        Self { progress: None, ..*self }
+    }
+
     fn overall(&self, fraction: f64) -> f64 {
         (self.stage.0 + fraction * (self.stage.1 - self.stage.0)).min(self.stage.1)
     }
@@ -119,6 +124,32 @@ impl<'a> Exec<'a> {
             let mut states = own?;
             states.extend(theirs);
             Ok(states)
+        })
+    }
+
+    /// Shares out slices of `items`, which take about `nanoseconds` each, with their first index.
+    pub(crate) fn share_slices<T: Send>(
+        &self,
+        items: &mut [T],
+        nanoseconds: f64,
+        work: impl Fn(usize, &mut [T]) + Sync,
+    ) -> Result<()> {
+        /// Nanoseconds of work between two reports of progress.
+        const JOB: f64 = 1e6;
+        let (per_job, total) = ((JOB / nanoseconds) as usize + 1, nanoseconds * items.len() as f64);
+        let jobs = items.chunks_mut(per_job).enumerate();
+        self.share(jobs, total, || (), |(), (job, items)| work(job * per_job, items)).map(drop)
+    }
+
+    /// Sets each of `items` to `f` of its index.
+    pub(crate) fn fill<T: Send>(
+        &self,
+        items: &mut [T],
+        nanoseconds: f64,
+        f: impl Fn(usize) -> T + Sync,
+    ) -> Result<()> {
+        self.share_slices(items, nanoseconds, |first, items| {
+            (first..).zip(items).for_each(|(index, item)| *item = f(index));
         })
     }
 

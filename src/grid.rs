@@ -5,6 +5,9 @@ use std::ops::Range;
 /// The golden ratio's fractional part. Its multiples fall into step with no pattern.
 pub(crate) const GOLDEN: f64 = 0.618_033_988_749_895;
 
+/// The largest size of an observation or bandwidth. It leaves room to add and subtract them.
+pub const MAX_MAGNITUDE: f64 = 1e300;
+
 /// One distinct value, or all the observations of one cell placed at their mean.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Atom {

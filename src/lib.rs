@@ -27,6 +27,7 @@ mod kernel;
 mod quadrature;
 mod support;
 
+mod matrix;
 mod sample;
 
 mod binning;
@@ -42,6 +43,8 @@ mod density;
 mod bandwidth;
 mod query;
 
+mod joint;
+
 mod accumulator;
 
 mod kde;
@@ -53,11 +56,13 @@ pub use bandwidth::{Bandwidth, Method, Selection, Trial};
 pub use density::{Density, MAX_NODES, View, Window};
 pub use error::{Error, ErrorKind, Note, NoteKind, Result};
 pub use exec::Exec;
-pub use kde::{Fit, Kde, MAX_FITS, Source, kde};
+pub use joint::{Contour, JointDensity, JointMode, JointSelection, JointView, Shape};
+pub use kde::{AnyFit, Fit, JointFit, Kde, MAX_FITS, Source, kde};
 pub use kernel::{Kernel, amise_bandwidth};
+pub use matrix::BandwidthMatrix;
 pub use parametric::{DistFit, Distribution, Estimation, Family, fit_dist};
 pub use query::{Band, Mode, Quantity, Region};
-pub use sample::{Column, MAX_MAGNITUDE, MAX_ROWS, Sample};
+pub use sample::{Column, MAX_DIMENSIONS, MAX_MAGNITUDE, MAX_ROWS, Sample};
 pub use support::{Boundary, Support};
 
 /// Runs the README's Rust example with the other documentation tests.

@@ -5,6 +5,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Brief, Error, Result, ensure, parse_name};
+use crate::grid::MAX_MAGNITUDE;
 
 /// What an estimate does at a bound.
 // Stored fits hold the position of a variant, so new ones go last.
@@ -72,6 +73,28 @@ impl Support {
         x < self.lower || x > self.upper
     }
 
+    /// The distance from `x` to the nearer bound, which is negative outside.
+    #[inline(always)]
+    pub(crate) fn depth(&self, x: f64) -> f64 {
+        (x - self.lower).min(self.upper - x)
+    }
+
+    /// The point of the support that has `x` among its images, or else the nearest one.
+    #[inline]
+    pub(crate) fn fold(&self, x: f64) -> f64 {
+        let Self { lower, upper, boundary } = *self;
+        let folded = match boundary {
+            _ if !self.excludes(x) => return x,
+            Boundary::Linear => x,
+            Boundary::Periodic => lower + (x - lower).rem_euclid(self.width()),
+            Boundary::Reflect if self.width().is_finite() => {
+                upper - ((x - lower).rem_euclid(2.0 * self.width()) - self.width()).abs()
+            }
+            Boundary::Reflect => 2.0 * x.clamp(lower, upper) - x,
+        };
+        folded.clamp(lower, upper)
+    }
+
     pub(crate) fn width(&self) -> f64 {
         self.upper - self.lower
     }
@@ -101,7 +124,20 @@ impl Support {
         Ok(())
     }
 
-    pub(crate) fn check_room_for(&self, h: f64) -> Result<()> {
+    /// Fails unless `h` is a usable bandwidth that the bounds leave room for.
+    pub(crate) fn check_bandwidth(&self, h: f64) -> Result<()> {
+    ensure!(
+        h > 0.0 && h.is_finite(),
+        BadBandwidth,
+        "the bandwidth must be positive and finite, not {}",
+        Brief(h)
+    );
+    ensure!(
+        (1.0 / MAX_MAGNITUDE..=MAX_MAGNITUDE).contains(&h),
+        BadBandwidth,
+        "the bandwidth {} is outside the limits of 1e-300 and 1e300; rescale the data",
+        Brief(h)
+    );
         ensure!(
             h <= self.widest_bandwidth(),
             BadBandwidth,

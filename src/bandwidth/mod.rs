@@ -21,6 +21,7 @@ use crate::error::{Error, Note, NoteKind, Result, ensure, parse_name};
 use crate::exec::Exec;
 use crate::grid::clusters;
 use crate::kernel::Kernel;
+use crate::matrix::BandwidthMatrix;
 use crate::summary::{Measure, Spread, Summary};
 use crate::support::Boundary;
 
@@ -113,8 +114,10 @@ impl FromStr for Method {
 /// A bandwidth, or the way to choose one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Bandwidth {
-    /// The kernel's standard deviation.
+    /// The kernel's standard deviation, along every axis.
     Fixed(f64),
+    /// In two or three dimensions, one for each axis or a whole matrix.
+    Matrix(BandwidthMatrix),
     /// Chosen from the data.
     Select(Method),
 }
@@ -122,6 +125,12 @@ pub enum Bandwidth {
 impl From<f64> for Bandwidth {
     fn from(bandwidth: f64) -> Self {
         Self::Fixed(bandwidth)
+    }
+}
+
+impl From<BandwidthMatrix> for Bandwidth {
+    fn from(matrix: BandwidthMatrix) -> Self {
+        Self::Matrix(matrix)
     }
 }
 

@@ -8,17 +8,30 @@ use rustfft::num_complex::Complex64;
 /// The first of the four nodes around `position`, and their weights. Nodes are 0, 1, 2, …, and
 /// `position` is at least 1.
 #[inline(always)]
-fn stencil(position: f64) -> (usize, [f64; 4]) {
+pub(crate) fn stencil(position: f64) -> (usize, [f64; 4]) {
     const SIXTH: f64 = 1.0 / 6.0;
+    let (first, t) = locate(position);
+    let s = 1.0 - t;
+    let (t3, s3) = (t * t * t * SIXTH, s * s * s * SIXTH);
+    (first, [s3, 4.0 * SIXTH - t * t + 3.0 * t3, 4.0 * SIXTH - s * s + 3.0 * s3, t3])
+}
+
+/// The derivatives of the [`stencil`]'s weights.
+#[inline(always)]
+pub(crate) fn stencil_slopes(position: f64) -> (usize, [f64; 4]) {
+    let (first, t) = locate(position);
+    let s = 1.0 - t;
+    (first, [-0.5 * s * s, t * (1.5 * t - 2.0), s * (2.0 - 1.5 * s), 0.5 * t * t])
+}
+
+/// The first node of a stencil, and how far `position` is past the second.
+#[inline(always)]
+fn locate(position: f64) -> (usize, f64) {
     // Adding 2⁵² rounds to a whole number, and leaves it in the low bits: quicker than a cast.
     // At a whole `position` either neighbour may come out, and both give the same weights.
     const WHOLE: f64 = (1_u64 << 52) as f64;
     let rounded = (position - 0.5) + WHOLE;
-    let t = position - (rounded - WHOLE);
-    let s = 1.0 - t;
-    let (t3, s3) = (t * t * t * SIXTH, s * s * s * SIXTH);
-    let weights = [s3, 4.0 * SIXTH - t * t + 3.0 * t3, 4.0 * SIXTH - s * s + 3.0 * s3, t3];
-    (rounded.to_bits().wrapping_sub(WHOLE.to_bits() + 1) as usize, weights)
+    (rounded.to_bits().wrapping_sub(WHOLE.to_bits() + 1) as usize, position - (rounded - WHOLE))
 }
 
 /// Mass on a circle of nodes, whose number is a power of two.
@@ -67,17 +80,19 @@ impl Circle {
 /// The spline with these coefficients, at a position counted in nodes.
 #[inline(always)]
 pub(crate) fn interpolate(coefficients: &[f64], position: f64) -> f64 {
-    let (first, w) = stencil(position);
-    let c = &coefficients[first..first + 4];
-    (c[0] * w[0] + c[1] * w[1]) + (c[2] * w[2] + c[3] * w[3])
+    apply(coefficients, stencil(position))
 }
 
 /// The spline's first derivative, in units of nodes.
 pub(crate) fn slope(coefficients: &[f64], position: f64) -> f64 {
-    let node = position as usize;
-    let (c, t) = (&coefficients[node - 1..node + 3], position - node as f64);
-    let (early, late) = ((1.0 - t).powi(2) / 2.0, t * t / 2.0);
-    early * (c[1] - c[0]) + (1.0 - early - late) * (c[2] - c[1]) + late * (c[3] - c[2])
+    apply(coefficients, stencil_slopes(position))
+}
+
+/// The weighted sum of the coefficients under a stencil.
+#[inline(always)]
+pub(crate) fn apply(coefficients: &[f64], (first, w): (usize, [f64; 4])) -> f64 {
+    let c = &coefficients[first..first + 4];
+    (c[0] * w[0] + c[1] * w[1]) + (c[2] * w[2] + c[3] * w[3])
 }
 
 /// The spline's second derivative, in units of nodes.

@@ -8,6 +8,15 @@ use crate::support::Support;
 /// The default tolerance in one dimension.
 pub(crate) const DEFAULT_TOL: f64 = 1e-4;
 
+/// The default tolerance: ten times as loose for each further axis.
+pub(crate) fn default_tol(dimensions: usize) -> f64 {
+    match dimensions {
+        2 => 1e-3,
+        3 => 1e-2,
+        _ => DEFAULT_TOL,
+    }
+}
+
 /// Below this, the fast sums' own rounding would matter, so the direct sum is used.
 const SMALLEST_FAST_TOL: f64 = 1e-10;
 
@@ -33,7 +42,7 @@ pub(super) fn summing_error(tol: f64) -> f64 {
 
 /// What the bounds multiply a sum's error by. It grows without limit once the linear boundary
 /// kernel is cut off on both sides.
-pub(super) fn boundary_gain(h: f64, support: &Support) -> f64 {
+pub(crate) fn boundary_gain(h: f64, support: &Support) -> f64 {
     if support.is_linear() {
         LINEAR_GAIN * (4.0 * h / support.width()).max(1.0).powi(3)
     } else {

@@ -10,7 +10,7 @@ mod view;
 
 use std::sync::{Arc, OnceLock};
 
-pub(crate) use accuracy::{DEFAULT_TOL, widest_cell};
+pub(crate) use accuracy::{DEFAULT_TOL, boundary_gain, default_tol, widest_cell};
 pub(crate) use bounded::{BoundedSum, LinearKernel, bend};
 use estimate::Estimate;
 pub(crate) use sum::KernelSum;

@@ -45,6 +45,23 @@ impl Default for Window {
     }
 }
 
+impl Window {
+    /// The first and the last node, which are these unless they were given.
+    pub(crate) fn edges(&self, (first, last): (f64, f64)) -> Result<(f64, f64)> {
+        let (from, to) =
+            (self.from.unwrap_or(first), self.to.unwrap_or(last));
+        ensure!(self.cut.is_finite(), BadArgument, "cut must be finite, not {}", self.cut);
+        ensure!(
+            from <= to && (to - from).is_finite(),
+            BadArgument,
+            "the window must be finite and run upwards, but it is from {} to {}",
+            Brief(from),
+            Brief(to)
+        );
+Ok((from, to))
+}
+}
+
 /// An estimate at a row of nodes.
 #[derive(Clone, Debug, PartialEq)]
 pub struct View {
@@ -95,17 +112,7 @@ impl Density {
             (Estimate::Fixed(_), _) => (first, last),
             (Estimate::Variable(sum), _) => sum.widen((first, last), window.cut),
         };
-        let (from, to) =
-            (window.from.unwrap_or(first.max(lower)), window.to.unwrap_or(last.min(upper)));
-        ensure!(window.cut.is_finite(), BadArgument, "cut must be finite, not {}", window.cut);
-        ensure!(
-            from <= to && (to - from).is_finite(),
-            BadArgument,
-            "the window must be finite and run upwards, but it is from {} to {}",
-            Brief(from),
-            Brief(to)
-        );
-        Ok((from, to))
+        window.edges((first.max(lower), last.min(upper)))
     }
 
     fn at_nodes(&self, x: Vec<f64>, exec: &Exec) -> Result<View> {

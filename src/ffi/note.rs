@@ -32,6 +32,8 @@ pub const KERNFOLD_NOTE_COARSE_WINDOW: kernfold_note_kind = 7;
 pub const KERNFOLD_NOTE_ISOLATED: kernfold_note_kind = 8;
 /// The chains have barely explored their target; `value` is their effective size.
 pub const KERNFOLD_NOTE_POOR_MIXING: kernfold_note_kind = 9;
+/// The default window leaves out far observations; `value` is their share of the sample.
+pub const KERNFOLD_NOTE_OUTSIDE_WINDOW: kernfold_note_kind = 10;
 /// An accumulator kept sparse data in cells too wide for log densities there; `value` is their
 /// share of the mass.
 pub const KERNFOLD_NOTE_COARSE_TAILS: kernfold_note_kind = 10;
@@ -83,6 +85,7 @@ fn code(kind: NoteKind) -> kernfold_note_kind {
         NoteKind::CoarseWindow => KERNFOLD_NOTE_COARSE_WINDOW,
         NoteKind::Isolated => KERNFOLD_NOTE_ISOLATED,
         NoteKind::PoorMixing => KERNFOLD_NOTE_POOR_MIXING,
+        NoteKind::OutsideWindow => KERNFOLD_NOTE_OUTSIDE_WINDOW,
         NoteKind::CoarseTails => KERNFOLD_NOTE_COARSE_TAILS,
     }
 }
@@ -101,6 +104,7 @@ pub extern "C" fn kernfold_note_name(kind: kernfold_note_kind) -> *const c_char 
         KERNFOLD_NOTE_COARSE_WINDOW => c"coarse_window",
         KERNFOLD_NOTE_ISOLATED => c"isolated",
         KERNFOLD_NOTE_POOR_MIXING => c"poor_mixing",
+        KERNFOLD_NOTE_OUTSIDE_WINDOW => c"outside_window",
         KERNFOLD_NOTE_COARSE_TAILS => c"coarse_tails",
         _ => return ptr::null(),
     };

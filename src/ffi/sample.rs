@@ -16,9 +16,10 @@ use crate::{Column, Error, ErrorKind, Result, Sample, Source};
 /// The most rows that a column may have: 2^36.
 pub const KERNFOLD_MAX_ROWS: u64 = 68719476736;
 /// The most columns that a sample may have.
-pub const KERNFOLD_MAX_DIMENSIONS: usize = 1;
+pub const KERNFOLD_MAX_DIMENSIONS: usize = 3;
 
 const _: () = assert!(KERNFOLD_MAX_ROWS == crate::MAX_ROWS as u64);
+const _: () = assert!(KERNFOLD_MAX_DIMENSIONS == crate::MAX_DIMENSIONS);
 
 /// One of `KERNFOLD_ELEMENT_*`: the type of a column's values.
 pub type kernfold_element = i32;
@@ -182,9 +183,8 @@ pub(super) unsafe fn read_source<'a>(sample: *const kernfold_sample) -> Result<S
             );
             return Ok(Source::Accumulator(&accumulator.0));
         }
-        let column = only_axis(theirs.columns, theirs.dimensions, "columns")?;
-        let mut sample =
-            Sample::new(column.to_column("columns")?).drop_non_finite(theirs.drop_non_finite != 0);
+        let columns = read_columns(theirs.columns, theirs.dimensions, "columns")?;
+        let mut sample = Sample::from_columns(columns).drop_non_finite(theirs.drop_non_finite != 0);
         if let Some(weights) = optional(theirs.weights, "weights")? {
             sample = sample.weights(weights.to_column("weights")?);
         }
@@ -200,25 +200,45 @@ pub(super) unsafe fn read_source<'a>(sample: *const kernfold_sample) -> Result<S
     }
 }
 
-pub(super) fn check_axis(axis: usize) -> Result<()> {
-    match axis {
-        0 => Ok(()),
-        _ => Err(bad_argument(format!("a 1-D estimate has no axis {axis}"))),
+/// The item that belongs to `axis`.
+pub(super) fn at_axis<T>(items: &[T], axis: usize) -> Result<&T> {
+    let missing = || bad_argument(format!("a {}-D estimate has no axis {axis}", items.len()));
+    items.get(axis).ok_or_else(missing)
+}
+
+/// An array with an item for each axis. The count is checked before anything is read.
+pub(super) unsafe fn each_axis<'a, T>(
+    items: *const T,
+    dimensions: usize,
+    name: &str,
+) -> Result<&'a [T]> {
+    match dimensions {
+        0 => Err(bad_argument(format!("`{name}` has 0 dimensions"))),
+        ..=KERNFOLD_MAX_DIMENSIONS => unsafe { array(items, dimensions, name) },
+        _ => Err(crate::sample::too_many_columns(dimensions)),
     }
 }
 
-/// The item of an array that has one for each axis. The count is checked before anything is read.
+pub(super) unsafe fn read_columns<'a>(
+    columns: *const kernfold_column,
+    dimensions: usize,
+    name: &str,
+) -> Result<Vec<Column<'a>>> {
+    let columns = unsafe { each_axis(columns, dimensions, name) }?;
+    columns.iter().map(|column| unsafe { column.to_column(name) }).collect()
+}
+
+/// The only item of an array that has one for each axis of a 1-D fit.
 pub(super) unsafe fn only_axis<'a, T>(
     items: *const T,
     dimensions: usize,
     name: &str,
 ) -> Result<&'a T> {
-    match dimensions {
-        0 => Err(bad_argument(format!("`{name}` has 0 dimensions"))),
-        KERNFOLD_MAX_DIMENSIONS => Ok(&unsafe { array(items, dimensions, name) }?[0]),
+    match unsafe { each_axis(items, dimensions, name) }? {
+        [only] => Ok(only),
         _ => {
-            let message = format!("{dimensions} dimensions were given, but only 1 is supported");
-            Err(Error::new(ErrorKind::Unsupported, message))
+            let message = format!("`{name}` has {dimensions} dimensions, but the fit has 1");
+            Err(Error::new(ErrorKind::LengthMismatch, message))
         }
     }
 }

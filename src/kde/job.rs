@@ -1,10 +1,10 @@
 //! One call: which passes over the data it takes, and how fine they must be.
 
 use super::accumulated::Accumulated;
-use super::{Kde, Source, check_bandwidth, check_tol};
+use super::{Kde, Source};
 use crate::bandwidth::{self, Bandwidth, Method, Selection};
 use crate::density::{DEFAULT_TOL, Variation, widest_cell};
-use crate::error::{Brief, Note, Result, ensure};
+use crate::error::{Note, Result};
 use crate::exec::Exec;
 use crate::grid::Atom;
 use crate::sample::{Chains, Rows};
@@ -46,26 +46,8 @@ pub(super) struct Job<'a, 's> {
 
 impl<'a, 's> Job<'a, 's> {
     pub fn start(options: &'a Kde<'a>, source: Source<'s>) -> Result<Self> {
-        let Kde { adjust, bandwidth, sensitivity, support, tol, exec, .. } = *options;
-        check_tol(tol)?;
-        support.check()?;
-        ensure!(
-            (0.0..=1.0).contains(&sensitivity),
-            BadArgument,
-            "the adaptive sensitivity must be in [0, 1], not {}",
-            Brief(sensitivity)
-        );
-        ensure!(
-            sensitivity == 0.0 || bandwidth != Method::Local.into(),
-            Unsupported,
-            "the \"local\" bandwidth cannot be combined with the adaptive estimator; choose one"
-        );
-        ensure!(
-            adjust > 0.0 && adjust.is_finite(),
-            BadBandwidth,
-            "adjust must be positive and finite, not {}",
-            Brief(adjust)
-        );
+        let Kde { support, exec, .. } = *options;
+        options.check(1)?;
         let data = match source {
             Source::Sample(sample) => {
                 let rows = sample.rows(support, &exec)?;
@@ -98,7 +80,7 @@ impl<'a, 's> Job<'a, 's> {
         /// A cell on a jump may hold about a twentieth of `tol` of the rows. With fewer than this
         /// many over `tol`, chance alone overfills some cell, and the pass is wasted.
         const LEAST_ROWS_FOR_JUMPS: f64 = 800.0;
-        let Kde { kernel, support, tol, .. } = *self.options;
+        let (Kde { kernel, support, .. }, tol) = (*self.options, self.options.tol_in(1));
         if kernel.derivatives() == 0 && tol * self.data.rows() < LEAST_ROWS_FOR_JUMPS {
             return 0.0;
         }
@@ -108,7 +90,7 @@ impl<'a, 's> Job<'a, 's> {
     /// A summary that is fine enough for every one of the bandwidths, which it checks.
     pub fn summarise_for_each(&mut self, bandwidths: &[f64]) -> Result<Summary> {
         for (row, &h) in bandwidths.iter().enumerate() {
-            check_bandwidth(h, &self.options.support).map_err(|error| error.at_row(row))?;
+            self.options.support.check_bandwidth(h).map_err(|error| error.at_row(row))?;
         }
         // A guess at the adaptive estimate's finest detail, which usually saves a second pass.
         let share = 1.0 / (1.0 + self.options.sensitivity).powi(2);
@@ -162,17 +144,18 @@ impl<'a, 's> Job<'a, 's> {
         let Kde { bandwidth, adjust, support, .. } = *self.options;
         let (summary, mut selection) = match bandwidth {
             Bandwidth::Fixed(bandwidth) => {
-                check_bandwidth(bandwidth, &Support::default())?;
-                check_bandwidth(adjust * bandwidth, &support)?;
+                Support::default().check_bandwidth(bandwidth)?;
+                support.check_bandwidth(adjust * bandwidth)?;
                 (
                     self.summarise_for_each(&[adjust * bandwidth])?,
                     Selection { bandwidth, ..Selection::default() },
                 )
             }
+            Bandwidth::Matrix(_) => unreachable!("the options were checked"),
             Bandwidth::Select(method) => self.search(method)?,
         };
         selection.bandwidth *= adjust;
-        check_bandwidth(selection.bandwidth, &support)?;
+        support.check_bandwidth(selection.bandwidth)?;
         selection.notes.splice(..0, summary.notes());
         Ok((summary, selection))
     }

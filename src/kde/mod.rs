@@ -1,24 +1,28 @@
 //! The options, and the route from data to a fit.
 
 mod accumulated;
+mod check;
 mod fit;
 mod job;
+mod joint;
 mod source;
 mod stored;
 
 use std::ops::ControlFlow;
 
 pub use fit::Fit;
+pub use joint::{AnyFit, JointFit};
 pub use source::Source;
 
+use check::check_tol;
 use job::Job;
 
 use crate::bandwidth::{self, Bandwidth, Method, Selection};
-use crate::density::{Adaptation, DEFAULT_TOL, Density, Model, Variation};
-use crate::error::{Brief, Error, ErrorKind, NoteKind, Result, ensure};
+use crate::density::{Adaptation, DEFAULT_TOL, Density, Model, Variation, default_tol};
+use crate::error::{Error, ErrorKind, NoteKind, Result, ensure};
 use crate::exec::Exec;
 use crate::kernel::Kernel;
-use crate::sample::MAX_MAGNITUDE;
+use crate::joint::Shape;
 use crate::summary::Summary;
 use crate::support::{Boundary, Support};
 
@@ -43,8 +47,13 @@ pub struct Kde<'a> {
     bandwidth: Bandwidth,
     adjust: f64,
     sensitivity: f64,
+    /// The first axis's, and then the others'.
     support: Support,
-    tol: f64,
+    other_supports: [Support; 2],
+    /// The number of axes that [`Kde::supports`] was given.
+    supported_axes: Option<usize>,
+    shape: Option<Shape>,
+    tol: Option<f64>,
     exec: Exec<'a>,
 }
 
@@ -57,14 +66,17 @@ impl Default for Kde<'_> {
             adjust: 1.0,
             sensitivity: 0.0,
             support: Support::default(),
-            tol: DEFAULT_TOL,
+            other_supports: Default::default(),
+            supported_axes: None,
+            shape: None,
+            tol: None,
             exec: Exec::default(),
         }
     }
 }
 
 impl<'a> Kde<'a> {
-    /// The defaults: the Gaussian kernel, the `auto` bandwidth and a tolerance of 10⁻⁴.
+    /// The defaults: the Gaussian kernel and the `auto` bandwidth.
     pub fn new() -> Self {
         Self::default()
     }
@@ -75,7 +87,8 @@ impl<'a> Kde<'a> {
         Self { kernel, ..self }
     }
 
-    /// A number, which is the kernel's standard deviation, or a [`Method`].
+    /// A number, which is the kernel's standard deviation; a [`Method`]; or in two or three
+    /// dimensions a [`BandwidthMatrix`](crate::BandwidthMatrix).
     #[must_use]
     pub fn bandwidth(self, bandwidth: impl Into<Bandwidth>) -> Self {
         Self { bandwidth: bandwidth.into(), ..self }
@@ -110,11 +123,31 @@ impl<'a> Kde<'a> {
         Self { support: Support { boundary, ..self.support }, ..self }
     }
 
+    /// The bounds of each axis in turn, and what to do at them.
+    #[must_use]
+    pub fn supports(self, supports: &[Support]) -> Self {
+        let [support, other_supports @ ..] =
+            [0, 1, 2].map(|axis| supports.get(axis).copied().unwrap_or_default());
+        Self { support, other_supports, supported_axes: Some(supports.len()), ..self }
+    }
+
+    /// Which matrices a selector chooses among, in two or three dimensions. The default is
+    /// [`Shape::Full`] for the Gaussian kernel, and [`Shape::Diagonal`] for the others.
+    #[must_use]
+    pub fn shape(self, shape: Shape) -> Self {
+        Self { shape: Some(shape), ..self }
+    }
+
     /// The most by which the estimate may differ from the direct sum anywhere, as a share of its
-    /// peak. 0 asks for the direct sum itself.
+    /// peak. 0 asks for the direct sum itself. The default is 10⁻⁴ in one dimension, 10⁻³ in two
+    /// and 10⁻² in three.
     #[must_use]
     pub fn tol(self, tol: f64) -> Self {
-        Self { tol, ..self }
+        Self { tol: Some(tol), ..self }
+    }
+
+    fn tol_in(&self, dimensions: usize) -> f64 {
+        self.tol.unwrap_or(default_tol(dimensions))
     }
 
     /// See [`Exec::threads`].
@@ -172,7 +205,7 @@ impl<'a> Kde<'a> {
         share: f64,
     ) -> Result<Fit> {
         let Selection { bandwidth, method, mut notes, variation, .. } = selection;
-        let Self { kernel, sensitivity, tol, .. } = *self;
+        let (Self { kernel, sensitivity, .. }, tol) = (*self, self.tol_in(1));
         let adaptive = Variation::Adaptive(Adaptation { sensitivity, pilot: 1.0 });
         let variation = variation.or((sensitivity > 0.0).then_some(adaptive));
         if let Some(variation) = &variation {
@@ -220,7 +253,7 @@ impl<'a> Kde<'a> {
             return Err(Error::new(ErrorKind::Unsupported, message));
         };
         let summary = job.summarise_for_each(at)?;
-        let is_exact = self.tol < DEFAULT_TOL;
+        let is_exact = self.tol_in(1) < DEFAULT_TOL;
         let score = |(done, &h): (usize, &f64)| {
             let exec = job.exec.step(1.0 / (at.len() - done) as f64);
             exec.report(0.0)?;
@@ -232,23 +265,3 @@ impl<'a> Kde<'a> {
     }
 }
 
-fn check_bandwidth(h: f64, support: &Support) -> Result<()> {
-    ensure!(
-        h > 0.0 && h.is_finite(),
-        BadBandwidth,
-        "the bandwidth must be positive and finite, not {}",
-        Brief(h)
-    );
-    ensure!(
-        (1.0 / MAX_MAGNITUDE..=MAX_MAGNITUDE).contains(&h),
-        BadBandwidth,
-        "the bandwidth {} is outside the limits of 1e-300 and 1e300; rescale the data",
-        Brief(h)
-    );
-    support.check_room_for(h)
-}
-
-fn check_tol(tol: f64) -> Result<()> {
-    ensure!((0.0..1.0).contains(&tol), BadArgument, "tol must be in [0, 1), not {}", Brief(tol));
-    Ok(())
-}

@@ -24,3 +24,13 @@ impl<'a> From<&'a Accumulator> for Source<'a> {
         Self::Accumulator(accumulator)
     }
 }
+
+impl Source<'_> {
+    /// The number of columns.
+    pub fn dimensions(&self) -> usize {
+        match self {
+            Self::Sample(sample) => sample.dimensions(),
+            Self::Accumulator(_) => 1,
+        }
+    }
+}

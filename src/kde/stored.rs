@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Fit, check_bandwidth, check_tol};
+use super::{Fit, check_tol};
 use crate::bandwidth::Method;
 use crate::container::{Reader, Writer, damaged};
 use crate::density::{Density, Model, Variation};
@@ -77,7 +77,7 @@ impl Fit {
             lengths.iter().map(|&n| in_blocks.by_ref().take(n).collect()).collect();
         reader.finish()?;
 
-        (support.check().and(check_bandwidth(bandwidth, &support)).and(check_tol(tol)))
+        (support.check().and(support.check_bandwidth(bandwidth)).and(check_tol(tol)))
             .map_err(|error| damaged(&error.message))?;
         if !is_distribution(std::slice::from_ref(&atoms), &support)
             || !(blocks.is_empty() || is_distribution(&blocks, &support))

@@ -1,5 +1,6 @@
 //! The kernels, all scaled to unit variance, so that h is a standard deviation for each.
 
+pub(crate) mod lanes;
 mod normal;
 mod profile;
 mod transform;

@@ -44,14 +44,17 @@ impl Density {
 
     /// Fills `out` with independent draws. A seed gives the same draws in every language.
     pub fn draw(&self, seed: u64, out: &mut [f64], exec: &Exec) -> Result<()> {
-        let (mut rng, table, total) =
-            (Xoshiro256PlusPlus::seed_from_u64(seed), self.table(), out.len());
-        // Midpoints of 2⁵² equal parts, so never 0 or 1.
-        let mut uniform = || ((rng.next_u64() >> 12) as f64 + 0.5) * f64::EPSILON;
+        let (mut uniform, table, total) = (uniforms(seed), self.table(), out.len());
         for (job, out) in out.chunks_mut(ROWS_PER_JOB).enumerate() {
             exec.report((job * ROWS_PER_JOB) as f64 / total as f64)?;
             out.fill_with(|| table.quantile(uniform()));
         }
         Ok(())
     }
+}
+
+/// A seeded source of uniform numbers: midpoints of 2⁵² equal parts, so never 0 or 1.
+pub(crate) fn uniforms(seed: u64) -> impl FnMut() -> f64 {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+    move || ((rng.next_u64() >> 12) as f64 + 0.5) * f64::EPSILON
 }

@@ -8,6 +8,7 @@ mod modes;
 mod regions;
 
 pub use bands::Band;
+pub(crate) use distribution::uniforms;
 pub use modes::Mode;
 pub use regions::Region;
 
@@ -35,7 +36,7 @@ pub enum Quantity {
     Bandwidth,
 }
 
-fn check_probability(probability: f64) -> Result<()> {
+pub(crate) fn check_probability(probability: f64) -> Result<()> {
     ensure!(
         (0.0..=1.0).contains(&probability),
         BadArgument,

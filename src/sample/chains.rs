@@ -54,12 +54,17 @@ impl Chains {
         }
     }
 
-    /// About [`BLOCKS`] ranges of like length. Long chains are cut, and short ones are joined.
     pub fn blocks(&self) -> Vec<Range<usize>> {
-        let rows = self.ranges[self.ranges.len() - 1].end;
+        blocks_of(&self.ranges)
+    }
+}
+
+/// About [`BLOCKS`] ranges of like length. Long chains are cut, and short ones are joined.
+pub(crate) fn blocks_of(chains: &[Range<usize>]) -> Vec<Range<usize>> {
+        let rows = chains[chains.len() - 1].end;
         let target = rows.div_ceil(BLOCKS);
         let mut blocks: Vec<Range<usize>> = Vec::new();
-        for chain in &self.ranges {
+        for chain in chains {
             match blocks.last_mut() {
                 Some(last) if last.len() + chain.len() <= target => last.end = chain.end,
                 _ => {
@@ -69,12 +74,11 @@ impl Chains {
                 }
             }
         }
-        blocks
-    }
+blocks
 }
 
 /// The runs of rows that make up each chain, in order of first appearance.
-fn members(labels: Labels, rows: usize) -> Result<Vec<Vec<Range<usize>>>> {
+pub(super) fn members(labels: Labels, rows: usize) -> Result<Vec<Vec<Range<usize>>>> {
     let Labels::ByRow(labels) = labels else {
         return Ok(vec![Vec::from_iter(Some(0..rows))]);
     };

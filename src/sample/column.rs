@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ndarray::{Array1, ArrayView1, s};
 
-use crate::error::{Result, ensure};
+use crate::error::{Error, ErrorKind, Result, ensure};
 use crate::exec::{Exec, vectorised};
 
 /// Rows converted at a time: few enough to stay in the first-level cache.
@@ -111,14 +111,12 @@ impl Column<'_> {
         exec: &Exec,
         f: impl Fn(f64) -> f64 + Sync,
     ) -> Result<()> {
-        /// Nanoseconds of work between two reports of progress.
-        const JOB: f64 = 1e6;
         let (given, room) = (self.len(), out.len());
         ensure!(given == room, LengthMismatch, "{given} points, but room for {room} values");
-        let per_job = (JOB / nanoseconds) as usize + 1;
-        let work = |buffer: &mut Vec<f64>, (job, out): (usize, &mut [f64])| {
-            for (start, out) in (job * per_job..).step_by(BLOCK).zip(out.chunks_mut(BLOCK)) {
-                let values = self.block(start..start + out.len(), buffer);
+        exec.share_slices(out, nanoseconds, |first, out| {
+            let mut buffer = Vec::new();
+            for (start, out) in (first..).step_by(BLOCK).zip(out.chunks_mut(BLOCK)) {
+                let values = self.block(start..start + out.len(), &mut buffer);
                 vectorised(
                     #[inline(always)]
                     || {
@@ -128,10 +126,27 @@ impl Column<'_> {
                     },
                 );
             }
-        };
-        let jobs = out.chunks_mut(per_job).enumerate();
-        exec.share(jobs, nanoseconds * given as f64, Vec::new, work).map(drop)
+        })
     }
+}
+
+/// Writes `f` of each row of two or three `columns` to `out`, like [`Column::map_into`].
+pub(crate) fn map_rows_into(
+    columns: &[Column],
+    out: &mut [f64],
+    nanoseconds: f64,
+    exec: &Exec,
+    f: impl Fn([f64; 3]) -> f64 + Sync,
+) -> Result<()> {
+    for (index, column) in columns.iter().enumerate() {
+        let (given, room) = (column.len(), out.len());
+        if given != room {
+            let message = format!("{given} points, but room for {room} values");
+            return Err(Error::new(ErrorKind::LengthMismatch, message).at_column(index));
+        }
+    }
+    let at = |row: usize| [0, 1, 2].map(|axis| columns.get(axis).map_or(0.0, |c| c.get(row)));
+    exec.fill(out, nanoseconds, |row| f(at(row)))
 }
 
 /// Cuts `rows` into ranges of at most `size`.

@@ -3,24 +3,27 @@
 mod chains;
 mod chunk;
 mod column;
+mod joint;
 pub(crate) mod lanes;
 
 use std::ops::Range;
 
-pub(crate) use chains::Chains;
+pub(crate) use chains::{Chains, blocks_of};
 use chains::Labels;
 pub use column::Column;
-pub(crate) use column::{BLOCK, pieces};
+pub(crate) use column::{BLOCK, map_rows_into, pieces};
+pub(crate) use joint::{JointRows, Tally, too_many_columns};
 
 use crate::error::{Brief, Error, ErrorKind, Result, ensure};
 use crate::exec::{Exec, vectorised};
+pub use crate::grid::MAX_MAGNITUDE;
 use crate::support::Support;
 
 /// The most rows that a sample may have.
 pub const MAX_ROWS: usize = 1 << 36;
 
-/// The largest size of an observation or bandwidth. It leaves room to add and subtract them.
-pub const MAX_MAGNITUDE: f64 = 1e300;
+/// The most columns that a sample may have.
+pub const MAX_DIMENSIONS: usize = 3;
 
 /// Rows between two reports of progress, and in one thread's job.
 pub(crate) const ROWS_PER_JOB: usize = 1 << 18;
@@ -51,6 +54,16 @@ impl<'a> Sample<'a> {
     pub fn from_columns(columns: impl IntoIterator<Item = Column<'a>>) -> Self {
         let columns = columns.into_iter().collect();
         Self { columns, weights: None, counts: None, labels: None, drop_non_finite: false }
+    }
+
+    /// The number of columns.
+    pub fn dimensions(&self) -> usize {
+        self.columns.len()
+    }
+
+    /// One of the columns, with the same weights and chains.
+    pub(crate) fn axis(&self, axis: usize) -> Self {
+        Self { columns: vec![self.columns[axis]], ..*self }
     }
 
     /// Importance weights, on any scale. The sample is worth Kish's effective size.
@@ -94,7 +107,7 @@ impl<'a> Sample<'a> {
     pub(crate) fn rows(&self, support: Support, exec: &Exec) -> Result<Rows<'a>> {
         let dimension = self.columns.len();
         ensure!(dimension > 0, Empty, "the sample has no columns");
-        ensure!(dimension == 1, Unsupported, "the sample has {dimension} columns; give one");
+        ensure!(dimension == 1, Unsupported, "the sample has {dimension} columns, but this takes one");
         let values = self.columns[0];
         let length = values.len();
         ensure!(length > 0, Empty, "the sample is empty");

@@ -13,6 +13,24 @@ use crate::kernel::Kernel;
 /// peak (measured), and the error falls as the fourth power of the step.
 const ERROR_AT_TWO_NODES: f64 = 7e-4;
 
+/// How fine a grid must be for its sums to miss by at most `error` times their peak.
+pub(crate) fn nodes_per_bandwidth(error: f64) -> f64 {
+    2.0 * (ERROR_AT_TWO_NODES / error).sqrt().sqrt()
+}
+
+/// The spline coefficients of the Gaussian sum, times h, for the mass spread on a `circle`.
+pub(crate) fn smoothed(circle: Vec<f64>, nodes_per_bandwidth: f64) -> Vec<f64> {
+    let length = circle.len();
+    let mut spectrum = fft::forward(circle);
+    let mut terms = spectrum.iter_mut().zip(spline::sharpening(length));
+    let step = TAU * nodes_per_bandwidth / length as f64;
+    Kernel::Gaussian.zip_transform(step, &mut terms, |(term, sharpen), transform| {
+        *term *= transform * sharpen * sharpen * nodes_per_bandwidth;
+    });
+    terms.for_each(|(term, _)| *term = Complex64::ZERO);
+    fft::inverse(spectrum)
+}
+
 /// The estimate, times h, between `from` and `to`, as a cubic spline.
 #[derive(Clone, Debug)]
 pub(crate) struct Patch {
@@ -28,7 +46,7 @@ pub(crate) struct Patch {
 impl Patch {
     /// Convolves the sorted `atoms` that reach the stretch, to within `error` of the peak.
     pub fn new(atoms: &[Atom], (from, to): (f64, f64), h: f64, error: f64) -> Self {
-        let nodes_per_bandwidth = 2.0 * (ERROR_AT_TWO_NODES / error).sqrt().sqrt();
+        let nodes_per_bandwidth = nodes_per_bandwidth(error);
         let nodes_per_unit = nodes_per_bandwidth / h;
         let margin = Kernel::Gaussian.practical_reach() * nodes_per_bandwidth + 1.0;
         let mut patch =
@@ -42,14 +60,7 @@ impl Patch {
         let mut circle = Circle::new(length);
         circle.spread(atoms.iter().map(|atom| (patch.node(atom.position), atom.mass)));
 
-        let mut spectrum = fft::forward(circle.into_nodes());
-        let mut terms = spectrum.iter_mut().zip(spline::sharpening(length));
-        let step = TAU * nodes_per_bandwidth / length as f64;
-        Kernel::Gaussian.zip_transform(step, &mut terms, |(term, sharpen), transform| {
-            *term *= transform * sharpen * sharpen * nodes_per_bandwidth;
-        });
-        terms.for_each(|(term, _)| *term = Complex64::ZERO);
-        patch.coefficients = fft::inverse(spectrum);
+        patch.coefficients = smoothed(circle.into_nodes(), nodes_per_bandwidth);
         patch
     }
 

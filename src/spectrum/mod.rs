@@ -4,6 +4,6 @@ mod convolution;
 mod layout;
 mod pairs;
 
-pub(crate) use convolution::Patch;
+pub(crate) use convolution::{Patch, nodes_per_bandwidth, smoothed};
 pub(crate) use layout::{Layout, Transform};
 pub(crate) use pairs::PairSpectrum;

@@ -22,7 +22,7 @@ pub(crate) use reduce::Resolution;
 pub(crate) use spread::{Measure, Spread};
 pub(crate) use ties::{Pattern, Ties, typical_gap};
 
-use crate::error::{Note, NoteKind, Result, ensure};
+use crate::error::{Note, Result, ensure};
 use crate::exec::Exec;
 use crate::grid::{Atom, totals};
 use crate::sample::Rows;
@@ -118,10 +118,7 @@ impl Summary {
 
     /// What there is to say of the sample, whatever the bandwidth.
     pub fn notes(&self) -> impl Iterator<Item = Note> {
-        let dropped = (self.dropped > 0).then(|| {
-            let message = format!("missing or infinite observations dropped: {}", self.dropped);
-            Note::new(NoteKind::Dropped, self.dropped as f64, message)
-        });
-        dropped.into_iter().chain(self.blocks.as_ref().and_then(|blocks| blocks.mixing_note(self)))
+        let mixing = self.blocks.as_ref().and_then(|blocks| blocks.mixing_note(self));
+        Note::dropped(self.dropped).into_iter().chain(mixing)
     }
 }

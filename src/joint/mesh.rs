@@ -1,0 +1,131 @@
+//! A dense grid of cubic B-spline weights in two or three dimensions.
+
+use glam::DVec3;
+
+use crate::binning::spline::{apply, stencil, stencil_slopes};
+use crate::error::Result;
+use crate::exec::{Exec, vectorised};
+
+type Stencil = (usize, [f64; 4]);
+
+/// Positions are counted in nodes, and keep at least one node clear below and two above.
+#[derive(Clone, Debug)]
+pub(crate) struct Mesh {
+    /// In two dimensions the last length is 1.
+    pub shape: [usize; 3],
+    /// With the first axis fastest.
+    pub values: Vec<f64>,
+}
+
+impl Mesh {
+    pub fn new(shape: [usize; 3]) -> Self {
+        Self { shape, values: vec![0.0; shape.iter().product()] }
+    }
+
+    /// Calls `visit` with the start and the weight of each row that two stencils cover.
+    #[inline(always)]
+    fn for_rows(shape: [usize; 3], y: Stencil, z: Stencil, mut visit: impl FnMut(usize, f64)) {
+        if shape[2] == 1 {
+            (0..4).for_each(|j| visit((y.0 + j) * shape[0], y.1[j]));
+            return;
+        }
+        for k in 0..4 {
+            for j in 0..4 {
+                visit(((z.0 + k) * shape[1] + y.0 + j) * shape[0], y.1[j] * z.1[k]);
+            }
+        }
+    }
+
+    /// Adds a mass to the nodes around its position.
+    #[inline(always)]
+    pub fn spread(&mut self, position: DVec3, mass: f64) {
+        let (first, weights) = stencil(position.x);
+        let (along, values) = (weights.map(|weight| weight * mass), self.values.as_mut_slice());
+        Self::for_rows(
+            self.shape,
+            stencil(position.y),
+            stencil(position.z),
+            #[inline(always)]
+            |row, weight| {
+                let nodes = &mut values[row + first..][..4];
+                (0..4).for_each(|i| nodes[i] += weight * along[i]);
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn under(&self, (first, weights): Stencil, y: Stencil, z: Stencil) -> f64 {
+        let mut sums = [0.0; 4];
+        Self::for_rows(
+            self.shape,
+            y,
+            z,
+            #[inline(always)]
+            |row, weight| {
+                let nodes = &self.values[row + first..][..4];
+                (0..4).for_each(|i| sums[i] += weight * nodes[i]);
+            },
+        );
+        apply(&sums, (0, weights))
+    }
+
+    /// The spline that has these values as its coefficients.
+    #[inline(always)]
+    pub fn interpolate(&self, at: DVec3) -> f64 {
+        self.under(stencil(at.x), stencil(at.y), stencil(at.z))
+    }
+
+    /// Its gradient, in units of nodes.
+    pub fn gradient(&self, at: DVec3) -> DVec3 {
+        let [x, y, z] = at.to_array().map(stencil);
+        DVec3::new(
+            self.under(stencil_slopes(at.x), y, z),
+            self.under(x, stencil_slopes(at.y), z),
+            if self.shape[2] == 1 { 0.0 } else { self.under(x, y, stencil_slopes(at.z)) },
+        )
+    }
+
+    /// Adds `factor` times a mesh of the same shape.
+    pub fn add(&mut self, other: &Self, factor: f64) {
+        self.values.iter_mut().zip(&other.values).for_each(|(sum, value)| *sum += factor * value);
+    }
+
+    /// Convolves each axis with an even filter, given by its `taps` from the centre outwards.
+    ///
+    /// The mass must be further from each edge than the taps reach. Rows then need no ends, and
+    /// every axis is one long filter with its own stride.
+    pub fn convolve(&mut self, taps: &[Vec<f64>], exec: &Exec) -> Result<()> {
+        /// Sums that stay in the first-level cache while the taps go by.
+        const RUN: usize = 1024;
+        const NANOSECONDS_PER_TAP: f64 = 0.4;
+        let (mut filtered, mut stride) = (vec![0.0; self.values.len()], 1);
+        for (taps, length) in taps.iter().zip(self.shape) {
+            let nanoseconds = NANOSECONDS_PER_TAP * taps.len() as f64;
+            exec.share_slices(&mut filtered, nanoseconds, |first, sums| {
+                for (start, sums) in (first..).step_by(RUN).zip(sums.chunks_mut(RUN)) {
+                    vectorised(
+                        #[inline(always)]
+                        || filter(&self.values, start, stride, taps, sums),
+                    );
+                }
+            })?;
+            std::mem::swap(&mut self.values, &mut filtered);
+            stride *= length;
+        }
+        Ok(())
+    }
+}
+
+/// Writes the filtered `values` from index `start` on to `sums`.
+#[inline(always)]
+fn filter(values: &[f64], start: usize, stride: usize, taps: &[f64], sums: &mut [f64]) {
+    sums.iter_mut().zip(&values[start..]).for_each(|(sum, value)| *sum = taps[0] * value);
+    for (lag, tap) in taps.iter().enumerate().skip(1) {
+        let shift = lag * stride;
+        let before = &values[start.saturating_sub(shift)..];
+        let after = values.get(start + shift..).unwrap_or_default();
+        let reached = shift.saturating_sub(start).min(sums.len());
+        sums[reached..].iter_mut().zip(before).for_each(|(sum, value)| *sum += tap * value);
+        sums.iter_mut().zip(after).for_each(|(sum, value)| *sum += tap * value);
+    }
+}

@@ -1,0 +1,28 @@
+//! Estimates in two and three dimensions.
+//!
+//! One code serves both: a 2-D point is a 3-D one whose last coordinate is 0. The kernels, spline
+//! weights, convolution and treatment of bounds are the 1-D ones, applied axis by axis.
+
+// Each group imports only from the groups above it.
+mod frame;
+mod mesh;
+
+mod cloud;
+
+mod cells;
+
+mod sum;
+
+mod density;
+
+mod bandwidth;
+mod query;
+
+pub use bandwidth::{JointSelection, Shape};
+pub(crate) use bandwidth::{Request, score, select};
+pub(crate) use cells::Cells;
+pub(crate) use cloud::{Cloud, Point};
+pub(crate) use density::Model;
+pub use density::{JointDensity, JointView};
+pub(crate) use frame::Frame;
+pub use query::{Contour, JointMode};

@@ -1,0 +1,196 @@
+//! One call on a joint sample: whether its rows are binned or kept, and how finely.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use crate::bandwidth::{Bandwidth, Method};
+use crate::density::{Adaptation, default_tol};
+use crate::error::{Error, ErrorKind, Note, NoteKind, Result};
+use crate::exec::Exec;
+use crate::joint::{self, Cells, Cloud, Frame, JointDensity, JointSelection, Model, Request, Shape};
+use crate::kde::{Kde, Source};
+use crate::kernel::Kernel;
+use crate::matrix::BandwidthMatrix;
+use crate::sample::{JointRows, Sample};
+
+/// Fewer rows leave too few in a cell for binning to gain anything.
+const LEAST_BINNED: usize = 1 << 17;
+
+/// Cells must hold this many rows on average, since each becomes up to six points.
+const LEAST_ROWS_PER_CELL: usize = 6;
+
+/// A cloud, and the cells that it was made from, if any.
+pub(super) struct Reduced {
+    pub cloud: Arc<Cloud>,
+    cells: Option<Cells>,
+}
+
+impl Reduced {
+    fn is_fine_for(&self, bandwidth: &BandwidthMatrix, kernel: Kernel, tol: f64) -> bool {
+        self.cells.as_ref().is_none_or(|cells| {
+            let frame = Frame::new(bandwidth, cells.origin, &self.cloud.supports);
+            cells.error(&frame, kernel) <= Model::cell_error(tol, bandwidth, &self.cloud.supports)
+        })
+    }
+}
+
+/// Checked options, checked rows, and the progress that is left to report.
+pub(super) struct Job<'a, 's> {
+    options: &'a Kde<'a>,
+    sample: Sample<'s>,
+    rows: JointRows<'s>,
+    /// What there is to say of the chains.
+    mixing: Option<Note>,
+    pub exec: Exec<'a>,
+}
+
+impl<'a, 's> Job<'a, 's> {
+    pub fn start(options: &'a Kde<'a>, source: Source<'s>) -> Result<Self> {
+        let Source::Sample(sample) = source else {
+            return Err(Error::new(ErrorKind::Unsupported, "a joint estimate takes 2 or 3 columns, not 1"));
+        };
+        let rows = sample.joint_rows(&options.all_supports(), &options.exec)?;
+        options.check(sample.dimensions())?;
+        Ok(Self { options, sample, rows, mixing: None, exec: options.exec })
+    }
+
+    pub fn dimensions(&self) -> usize {
+        self.sample.dimensions()
+    }
+
+    pub fn request(&self, method: Method) -> Request {
+        let Kde { kernel, sensitivity, shape, .. } = *self.options;
+        let usual = if kernel == Kernel::Gaussian { Shape::Full } else { Shape::Diagonal };
+        Request { method, kernel, shape: shape.unwrap_or(usual), sensitivity }
+    }
+
+    /// Every usable row.
+    pub fn finest(&mut self) -> Result<Reduced> {
+        let mut cloud = Cloud::exact(&self.rows, &self.exec.step(0.2))?;
+        // Chains are worth what their slowest column is.
+        for axis in (0..self.dimensions()).filter(|_| !cloud.chains.is_empty()) {
+            let options = Kde { exec: self.exec.step(0.1), ..Kde::new().bandwidth(Method::Scott) };
+            let alone = options.fit(self.sample.axis(axis)).map_err(|error| error.at_column(axis))?;
+            if alone.effective_size() < cloud.independent_size {
+                cloud.independent_size = alone.effective_size();
+                let note = alone.notes().iter().find(|note| note.kind == NoteKind::PoorMixing);
+                self.mixing = note.map(|note| note.clone().at_column(axis));
+            }
+        }
+        Ok(Reduced { cloud: cloud.into(), cells: None })
+    }
+
+    /// The blocks of a chain would each need cells, and a corner or a jump far finer ones.
+    fn can_bin(&self) -> bool {
+        self.rows.len() >= LEAST_BINNED
+            && self.rows.chains.is_empty()
+            && self.options.kernel == Kernel::Gaussian
+    }
+
+    /// Cells that are likely to meet `tol` at this bandwidth, or every row where that is better.
+    fn reduce_for(&mut self, bandwidth: &BandwidthMatrix, tol: f64) -> Result<Reduced> {
+        const SMALLEST_ERROR: f64 = 1e-8;
+        const PILOT_ROWS: usize = 64;
+        let supports = self.options.all_supports();
+        let error = Model::cell_error(tol, bandwidth, &supports);
+        if self.can_bin() && error >= SMALLEST_ERROR {
+            // A fault in these rows is for the pass to report, which finds the first one.
+            let origin = Cloud::pilot(&self.rows, PILOT_ROWS).map_or(DVec3::ZERO, |pilot| pilot.centre());
+            let widths = Cells::widths_for(&Frame::new(bandwidth, origin, &supports), error);
+            let most = self.rows.len() / LEAST_ROWS_PER_CELL;
+            let empty = Cells::new(self.dimensions(), origin, widths);
+            if let Some(cells) = empty.of_rows(&self.rows, most, &self.exec.step(0.4))? {
+                return Ok(Reduced { cloud: cells.cloud(&self.rows)?.into(), cells: Some(cells) });
+            }
+        }
+        self.finest()
+    }
+
+    /// A guess at the narrowest kernel of the adaptive estimate, which usually saves a pass.
+    fn narrowest(&self, bandwidth: &BandwidthMatrix) -> Result<BandwidthMatrix> {
+        // For normal data, the pilot's peak is exp(d/2) times its geometric mean.
+        bandwidth.scaled((-0.6 * self.dimensions() as f64 * self.options.sensitivity).exp())
+    }
+
+    /// The adjusted bandwidth, and the cloud that was made on the way.
+    pub fn choose(&mut self) -> Result<(Reduced, JointSelection)> {
+        let (Kde { adjust, sensitivity, .. }, dimensions) = (*self.options, self.dimensions());
+        let (supports, tol) = (self.options.all_supports(), self.options.tol_in(dimensions));
+        let adjusted = |bandwidth: BandwidthMatrix| {
+            bandwidth.scaled(adjust).and_then(|scaled| scaled.check_room(&supports).map(|()| scaled))
+        };
+        let mut given = |bandwidth| {
+            let bandwidth = adjusted(bandwidth)?;
+            let reduced = self.reduce_for(&self.narrowest(&bandwidth)?, tol)?;
+            Ok::<_, Error>((reduced, JointSelection { bandwidth, method: None, notes: vec![], adaptation: None }))
+        };
+        let (reduced, mut selection) = match self.options.bandwidth {
+            Bandwidth::Fixed(h) => given(BandwidthMatrix::diagonal(&[h; 3][..dimensions])?)?,
+            Bandwidth::Matrix(matrix) => given(matrix)?,
+            Bandwidth::Select(method) => {
+                let (reduced, selection) = self.search(self.request(method))?;
+                (reduced, JointSelection { bandwidth: adjusted(selection.bandwidth)?, ..selection })
+            }
+        };
+        let plain = (sensitivity > 0.0).then_some(Adaptation { sensitivity, pilot: 1.0 });
+        selection.adaptation = selection.adaptation.or(plain);
+        let on_sample = Note::dropped(reduced.cloud.dropped).into_iter().chain(self.mixing.take());
+        selection.notes.splice(..0, on_sample);
+        Ok((reduced, selection))
+    }
+
+    /// Selects on cells that are fine enough for the answer. They depend on neither `tol` nor
+    /// `adjust`, so the answer does not.
+    fn search(&mut self, request: Request) -> Result<(Reduced, JointSelection)> {
+        /// Keeps a guess that is a little high from costing another pass.
+        const MARGIN: f64 = 0.85;
+        const MOST_GUESSES: usize = 2;
+        let (mut guess, tol) = (self.guess(request), default_tol(self.dimensions()));
+        for attempt in 1.. {
+            let reduced = match guess {
+                Some(guess) => self.reduce_for(&self.narrowest(&guess.scaled(MARGIN)?)?, tol)?,
+                None => self.finest()?,
+            };
+            let selection = joint::select(&reduced.cloud, request, self.exec.step(0.6))?;
+            if reduced.is_fine_for(&selection.bandwidth, request.kernel, tol) {
+                return Ok((reduced, selection));
+            }
+            guess = (attempt < MOST_GUESSES).then_some(selection.bandwidth);
+        }
+        unreachable!("the rows themselves are fine enough for any bandwidth")
+    }
+
+    /// What `auto` makes of a few of the rows, scaled to all of them.
+    fn guess(&self, request: Request) -> Option<BandwidthMatrix> {
+        const ROWS: usize = 4096;
+        let pilot = Arc::new(self.can_bin().then(|| Cloud::pilot(&self.rows, ROWS))?.ok()?);
+        let request = Request { method: Method::Auto, sensitivity: 0.0, ..request };
+        let chosen = joint::select(&pilot, request, self.exec.without_progress()).ok()?.bandwidth;
+        let share = ROWS as f64 / self.rows.len() as f64;
+        chosen.scaled(share.powf(1.0 / (self.dimensions() + 4) as f64)).ok()
+    }
+
+    /// The estimate, from finer cells or from every row if `reduced` is too coarse for it.
+    pub fn estimate(
+        &mut self,
+        mut reduced: Reduced,
+        bandwidth: BandwidthMatrix,
+        adaptation: Option<Adaptation>,
+    ) -> Result<JointDensity> {
+        let (kernel, tol) = (self.options.kernel, self.options.tol_in(self.dimensions()));
+        let mut is_first = true;
+        loop {
+            let model = Model { cloud: reduced.cloud.clone(), kernel, bandwidth, adaptation, tol };
+            let density = JointDensity::new(model, &self.exec.step(0.7))?;
+            let narrowest = bandwidth.scaled(density.estimator.scale_range.0)?;
+            if reduced.is_fine_for(&narrowest, kernel, tol) {
+                return Ok(density);
+            }
+            drop((density, reduced));
+            // Cells that hold uneven data need more room than the usual guess leaves.
+            reduced = if is_first { self.reduce_for(&narrowest, tol / 2.0)? } else { self.finest()? };
+            is_first = false;
+        }
+    }
+}
