@@ -129,10 +129,10 @@ pub enum NoteKind {
     Isolated,
     /// The chains have barely explored their target: their effective size.
     PoorMixing,
-    /// The default window leaves out far observations: their share of the sample.
-    OutsideWindow,
     /// Sparse data were kept in cells too wide for log densities there: their share of the mass.
     CoarseTails,
+    /// The default window leaves out far observations: their share of the sample.
+    OutsideWindow,
 }
 
 /// Something about a result that its user should know.

@@ -126,18 +126,18 @@ impl Support {
 
     /// Fails unless `h` is a usable bandwidth that the bounds leave room for.
     pub(crate) fn check_bandwidth(&self, h: f64) -> Result<()> {
-    ensure!(
-        h > 0.0 && h.is_finite(),
-        BadBandwidth,
-        "the bandwidth must be positive and finite, not {}",
-        Brief(h)
-    );
-    ensure!(
-        (1.0 / MAX_MAGNITUDE..=MAX_MAGNITUDE).contains(&h),
-        BadBandwidth,
-        "the bandwidth {} is outside the limits of 1e-300 and 1e300; rescale the data",
-        Brief(h)
-    );
+        ensure!(
+            h > 0.0 && h.is_finite(),
+            BadBandwidth,
+            "the bandwidth must be positive and finite, not {}",
+            Brief(h)
+        );
+        ensure!(
+            (1.0 / MAX_MAGNITUDE..=MAX_MAGNITUDE).contains(&h),
+            BadBandwidth,
+            "the bandwidth {} is outside the limits of 1e-300 and 1e300; rescale the data",
+            Brief(h)
+        );
         ensure!(
             h <= self.widest_bandwidth(),
             BadBandwidth,

@@ -48,8 +48,7 @@ impl Default for Window {
 impl Window {
     /// The first and the last node, which are these unless they were given.
     pub(crate) fn edges(&self, (first, last): (f64, f64)) -> Result<(f64, f64)> {
-        let (from, to) =
-            (self.from.unwrap_or(first), self.to.unwrap_or(last));
+        let (from, to) = (self.from.unwrap_or(first), self.to.unwrap_or(last));
         ensure!(self.cut.is_finite(), BadArgument, "cut must be finite, not {}", self.cut);
         ensure!(
             from <= to && (to - from).is_finite(),
@@ -58,8 +57,8 @@ impl Window {
             Brief(from),
             Brief(to)
         );
-Ok((from, to))
-}
+        Ok((from, to))
+    }
 }
 
 /// An estimate at a row of nodes.

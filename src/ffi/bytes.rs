@@ -4,7 +4,7 @@ use super::error::{kernfold_error, kernfold_status};
 use super::fit::{kernfold_fit, read_fit};
 use super::guard::guard;
 use super::pointer::{array, borrow, create, free, lend};
-use crate::Fit;
+use crate::AnyFit;
 
 /// A stored form. Free it with `kernfold_bytes_free`.
 pub struct kernfold_bytes {
@@ -35,7 +35,7 @@ pub unsafe extern "C" fn kernfold_fit_from_bytes(
 ) -> kernfold_status {
     unsafe {
         guard(error, || {
-            create(fit, "fit", || Ok(Fit::from_bytes(array(data, count, "data")?)?.into()))
+            create(fit, "fit", || Ok(AnyFit::from_bytes(array(data, count, "data")?)?.into()))
         })
     }
 }

@@ -1,11 +1,12 @@
 //! A fit as a distribution: probabilities, moments, draws and bands.
 
 use super::error::{kernfold_error, kernfold_status};
-use super::fit::{kernfold_fit, read_fit};
+use super::fit::{kernfold_fit, read_fit, read_line};
 use super::guard::guard;
 use super::options::{kernfold_exec, with_exec};
 use super::pointer::{check_length, output, write};
 use super::sample::{kernfold_column, only_axis};
+use crate::{AnyFit, Exec};
 
 /// The probability at or below `x`, for a 1-D fit. NaN gives NaN.
 #[unsafe(no_mangle)]
@@ -15,7 +16,9 @@ pub unsafe extern "C" fn kernfold_fit_cdf(
     value: *mut f64,
     error: *mut kernfold_error,
 ) -> kernfold_status {
-    unsafe { guard(error, || write(value, read_fit(fit)?.cdf(x), "value")) }
+    unsafe {
+        guard(error, || write(value, read_line(fit, "the distribution function")?.cdf(x), "value"))
+    }
 }
 
 /// The inverse of `kernfold_fit_cdf`. At 0 and 1 it gives the ends of the support.
@@ -26,7 +29,9 @@ pub unsafe extern "C" fn kernfold_fit_quantile(
     value: *mut f64,
     error: *mut kernfold_error,
 ) -> kernfold_status {
-    unsafe { guard(error, || write(value, read_fit(fit)?.quantile(probability)?, "value")) }
+    unsafe {
+        guard(error, || write(value, read_line(fit, "a quantile")?.quantile(probability)?, "value"))
+    }
 }
 
 /// Writes the estimate's mean, one value for each axis. `mean` has room for `capacity` values.
@@ -39,14 +44,18 @@ pub unsafe extern "C" fn kernfold_fit_mean(
 ) -> kernfold_status {
     unsafe {
         guard(error, || {
-            output(mean, capacity, 1, "mean")?[0] = read_fit(fit)?.mean();
+            let found = match read_fit(fit)? {
+                AnyFit::Line(fit) => vec![fit.mean()],
+                AnyFit::Joint(fit) => fit.mean(&Exec::default())?,
+            };
+            output(mean, capacity, found.len(), "mean")?.copy_from_slice(&found);
             Ok(())
         })
     }
 }
 
-/// Writes the estimate's variance, which in one dimension is one value. `variance` has room for
-/// `capacity` values.
+/// Writes the estimate's variance, or in two and three dimensions its covariance matrix.
+/// `variance` has room for `capacity` values.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kernfold_fit_variance(
     fit: *const kernfold_fit,
@@ -56,14 +65,19 @@ pub unsafe extern "C" fn kernfold_fit_variance(
 ) -> kernfold_status {
     unsafe {
         guard(error, || {
-            output(variance, capacity, 1, "variance")?[0] = read_fit(fit)?.variance();
+            let found = match read_fit(fit)? {
+                AnyFit::Line(fit) => vec![fit.variance()],
+                AnyFit::Joint(fit) => fit.covariance(&Exec::default())?,
+            };
+            output(variance, capacity, found.len(), "variance")?.copy_from_slice(&found);
             Ok(())
         })
     }
 }
 
-/// Writes `count` independent draws to `values`, which has room for `capacity` values. A seed
-/// gives the same draws in every language. `exec` may be null.
+/// Writes `count` independent draws to `values`, which has room for `capacity` values: draw i
+/// along axis j is at `i + j * count`. A seed gives the same draws in every language.
+/// `exec` may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kernfold_fit_draw(
     fit: *const kernfold_fit,
@@ -77,8 +91,12 @@ pub unsafe extern "C" fn kernfold_fit_draw(
     unsafe {
         guard(error, || {
             check_length(count, "values")?;
-            let (fit, values) = (read_fit(fit)?, output(values, capacity, count, "values")?);
-            with_exec(exec, |exec| fit.draw(seed, values, exec))
+            let fit = read_fit(fit)?;
+            let values = output(values, capacity, count * fit.dimensions(), "values")?;
+            with_exec(exec, |exec| match fit {
+                AnyFit::Line(fit) => fit.draw(seed, values, exec),
+                AnyFit::Joint(fit) => fit.draw(seed, values, exec),
+            })
         })
     }
 }
@@ -100,7 +118,7 @@ pub unsafe extern "C" fn kernfold_fit_band(
 ) -> kernfold_status {
     unsafe {
         guard(error, || {
-            let fit = read_fit(fit)?;
+            let fit = read_line(fit, "a band")?;
             let points = only_axis(points, dimensions, "points")?.to_column("points")?;
             let count = points.len();
             // Refuse a bad output before the work. Each is borrowed alone, as they might overlap.

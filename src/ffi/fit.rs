@@ -10,11 +10,23 @@ use super::names::Coded;
 use super::note::{Notes, kernfold_note};
 use super::options::{kernfold_exec, kernfold_options, with_exec, with_options};
 use super::pointer::{
-    Growable, array, borrow, create, create_each, free, lend, write, write_bandwidth,
+    Growable, array, borrow, create, create_each, free, lend, output, write, write_bandwidth,
 };
-use super::sample::{check_axis, kernfold_column, kernfold_sample, only_axis, read_source};
+use super::sample::{
+    at_axis, each_axis, kernfold_column, kernfold_sample, not_one_axis, read_source,
+};
 use super::support::kernfold_support;
-use crate::{Fit, Quantity, Result};
+use crate::{AnyFit, Error, ErrorKind, Fit, Quantity, Result};
+
+/// Evaluates `$value`, which reads alike for a fit of any number of axes.
+macro_rules! either {
+    ($any:expr, $fit:ident => $value:expr) => {
+        match $any {
+            AnyFit::Line($fit) => $value,
+            AnyFit::Joint($fit) => $value,
+        }
+    };
+}
 
 /// The most bandwidths that `kernfold_fit_each` takes.
 pub const KERNFOLD_MAX_FITS: usize = 1024;
@@ -23,18 +35,29 @@ const _: () = assert!(KERNFOLD_MAX_FITS == crate::MAX_FITS);
 
 /// A density estimate. It keeps no pointer to the data. Free it with `kernfold_fit_free`.
 pub struct kernfold_fit {
-    fit: Fit,
+    fit: AnyFit,
     notes: Notes,
 }
 
-impl From<Fit> for kernfold_fit {
-    fn from(fit: Fit) -> Self {
-        Self { notes: Notes::new(fit.notes()), fit }
+impl From<AnyFit> for kernfold_fit {
+    fn from(fit: AnyFit) -> Self {
+        Self { notes: Notes::new(either!(&fit, fit => fit.notes())), fit }
     }
 }
 
-pub(super) unsafe fn read_fit<'a>(fit: *const kernfold_fit) -> Result<&'a Fit> {
+pub(super) unsafe fn read_fit<'a>(fit: *const kernfold_fit) -> Result<&'a AnyFit> {
     Ok(&unsafe { borrow(fit, "fit") }?.fit)
+}
+
+/// The fit, for a `query` that only one dimension has.
+pub(super) unsafe fn read_line<'a>(fit: *const kernfold_fit, query: &str) -> Result<&'a Fit> {
+    match unsafe { read_fit(fit) }? {
+        AnyFit::Line(fit) => Ok(fit),
+        AnyFit::Joint(_) => {
+            let message = format!("{query} is for a fit of one variable; take a marginal");
+            Err(Error::new(ErrorKind::Unsupported, message))
+        }
+    }
 }
 
 /// What a fit was made from, and how.
@@ -62,7 +85,8 @@ unsafe impl Growable for kernfold_fit_info {
     const FIRST_SIZE: usize = offset_of!(Self, adaptive) + size_of::<f64>();
 }
 
-/// One of `KERNFOLD_QUANTITY_*`: what to evaluate.
+/// One of `KERNFOLD_QUANTITY_*`: what to evaluate. A joint fit has the density, its logarithm and
+/// the bandwidth.
 pub type kernfold_quantity = i32;
 
 /// The density.
@@ -78,6 +102,7 @@ pub const KERNFOLD_QUANTITY_DERIVATIVE: kernfold_quantity = 4;
 /// The density's second derivative, for the Gaussian, biweight and cosine kernels.
 pub const KERNFOLD_QUANTITY_SECOND_DERIVATIVE: kernfold_quantity = 5;
 /// h(x) for the local estimator, the h that an observation there gets for the adaptive one, else h.
+/// In two and three dimensions it is the factor on h.
 pub const KERNFOLD_QUANTITY_BANDWIDTH: kernfold_quantity = 6;
 
 impl Coded for Quantity {
@@ -118,13 +143,14 @@ pub unsafe extern "C" fn kernfold_kde(
         guard(error, || {
             create(fit, "fit", || {
                 let column = kernfold_column::doubles(x, n).to_column("x")?;
-                with_options(options, |kde| Ok(kde.fit(column)?.into()))
+                with_options(options, |kde| Ok(kde.fit_any(column)?.into()))
             })
         })
     }
 }
 
-/// Fits a density to any sample: strided, weighted or of another type. `options` may be null.
+/// Fits a density to any sample: of one to three columns, strided, weighted or of another type.
+/// `options` may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kernfold_fit_new(
     sample: *const kernfold_sample,
@@ -135,13 +161,13 @@ pub unsafe extern "C" fn kernfold_fit_new(
     unsafe {
         guard(error, || {
             create(fit, "fit", || {
-                with_options(options, |kde| Ok(kde.fit(read_source(sample)?)?.into()))
+                with_options(options, |kde| Ok(kde.fit_any(read_source(sample)?)?.into()))
             })
         })
     }
 }
 
-/// Fits one sample at each of `count` bandwidths, which stand in for the one in `options`. `fits`
+/// Fits one column at each of `count` bandwidths, which stand in for the one in `options`. `fits`
 /// receives `count` handles, each to be freed; on failure all are null. `options` may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kernfold_fit_each(
@@ -158,7 +184,7 @@ pub unsafe extern "C" fn kernfold_fit_each(
                 let bandwidths = array(bandwidths, count, "bandwidths")?;
                 let made =
                     with_options(options, |kde| kde.fit_each(read_source(sample)?, bandwidths))?;
-                Ok(made.into_iter().map(Into::into).collect())
+                Ok(made.into_iter().map(|fit| AnyFit::Line(fit).into()).collect())
             })
         })
     }
@@ -180,24 +206,24 @@ pub unsafe extern "C" fn kernfold_fit_describe(
 ) -> kernfold_status {
     unsafe {
         guard(error, || {
-            let fit = read_fit(fit)?;
-            let facts = kernfold_fit_info {
+            let any = read_fit(fit)?;
+            let facts = either!(any, fit => kernfold_fit_info {
                 size,
-                dimensions: 1,
+                dimensions: any.dimensions(),
                 kernel: fit.kernel().code(),
                 method: method_code(fit.method()),
                 tol: fit.tol(),
                 observations: fit.size(),
                 effective_size: fit.effective_size(),
                 adaptive: fit.sensitivity(),
-            };
+            });
             facts.fill(info, size, "info")
         })
     }
 }
 
-/// Copies the bandwidth to `bandwidth`, which has room for `capacity` values. In one dimension it
-/// is the one value h. Unless `length` is null, it receives the number of values.
+/// Copies h, the kernel's standard deviation along each axis, to `bandwidth`, which has room for
+/// `capacity` values. Unless `length` is null, it receives the number of values.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kernfold_fit_bandwidth(
     fit: *const kernfold_fit,
@@ -207,7 +233,34 @@ pub unsafe extern "C" fn kernfold_fit_bandwidth(
     error: *mut kernfold_error,
 ) -> kernfold_status {
     unsafe {
-        guard(error, || write_bandwidth(&[read_fit(fit)?.bandwidth()], bandwidth, capacity, length))
+        guard(error, || {
+            let widths = match read_fit(fit)? {
+                AnyFit::Line(fit) => vec![fit.bandwidth()],
+                AnyFit::Joint(fit) => fit.bandwidth().widths(),
+            };
+            write_bandwidth(&widths, bandwidth, capacity, length)
+        })
+    }
+}
+
+/// Copies H, the kernel's covariance matrix, as `kernfold_fit_bandwidth` does h. It has the square
+/// of the number of axes as its length.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kernfold_fit_bandwidth_matrix(
+    fit: *const kernfold_fit,
+    matrix: *mut f64,
+    capacity: usize,
+    length: *mut usize,
+    error: *mut kernfold_error,
+) -> kernfold_status {
+    unsafe {
+        guard(error, || {
+            let entries = match read_fit(fit)? {
+                AnyFit::Line(fit) => vec![fit.bandwidth().powi(2)],
+                AnyFit::Joint(fit) => fit.bandwidth().entries(),
+            };
+            write_bandwidth(&entries, matrix, capacity, length)
+        })
     }
 }
 
@@ -221,8 +274,11 @@ pub unsafe extern "C" fn kernfold_fit_support(
 ) -> kernfold_status {
     unsafe {
         guard(error, || {
-            check_axis(axis)?;
-            write(support, read_fit(fit)?.support().into(), "support")
+            let along = match read_fit(fit)? {
+                AnyFit::Line(fit) => *at_axis(&[fit.support()], axis)?,
+                AnyFit::Joint(fit) => *at_axis(fit.supports(), axis)?,
+            };
+            write(support, along.into(), "support")
         })
     }
 }
@@ -246,7 +302,9 @@ pub unsafe extern "C" fn kernfold_fit_pdf(
     value: *mut f64,
     error: *mut kernfold_error,
 ) -> kernfold_status {
-    unsafe { guard(error, || write(value, read_fit(fit)?.pdf(x), "value")) }
+    unsafe {
+        guard(error, || write(value, read_line(fit, "the density at one number")?.pdf(x), "value"))
+    }
 }
 
 /// The log density of a 1-D fit at `x`. NaN gives NaN.
@@ -257,7 +315,11 @@ pub unsafe extern "C" fn kernfold_fit_log_pdf(
     value: *mut f64,
     error: *mut kernfold_error,
 ) -> kernfold_status {
-    unsafe { guard(error, || write(value, read_fit(fit)?.log_pdf(x), "value")) }
+    unsafe {
+        guard(error, || {
+            write(value, read_line(fit, "the log density at one number")?.log_pdf(x), "value")
+        })
+    }
 }
 
 /// Evaluates `quantity` at many points, given as an array of `dimensions` columns. `values` has
@@ -276,9 +338,15 @@ pub unsafe extern "C" fn kernfold_fit_evaluate(
     unsafe {
         guard(error, || {
             let (fit, quantity) = (read_fit(fit)?, Quantity::from_code(quantity)?);
-            let points = only_axis(points, dimensions, "points")?;
-            let (column, values) = points.with_output(values, capacity)?;
-            with_exec(exec, |exec| fit.evaluate(quantity, column, values, exec))
+            let points = each_axis(points, dimensions, "points")?;
+            let columns = points.iter().map(|column| column.clear_of(values));
+            let columns = columns.collect::<Result<Vec<_>>>()?;
+            let values = output(values, capacity, columns[0].len(), "values")?;
+            with_exec(exec, |exec| match (fit, columns.as_slice()) {
+                (AnyFit::Joint(fit), _) => fit.evaluate(quantity, &columns, values, exec),
+                (AnyFit::Line(fit), &[column]) => fit.evaluate(quantity, column, values, exec),
+                (AnyFit::Line(_), _) => Err(not_one_axis(dimensions, "points")),
+            })
         })
     }
 }

@@ -24,6 +24,8 @@ mod method;
 
 mod support;
 
+mod shape;
+
 mod options;
 
 mod fit;
@@ -35,6 +37,8 @@ mod distribution;
 mod modes;
 
 mod region;
+
+mod joint;
 
 mod selection;
 

@@ -4,11 +4,13 @@ use super::error::{kernfold_error, kernfold_status};
 use super::fit::{kernfold_fit, read_fit};
 use super::guard::guard;
 use super::pointer::{borrow, create, free, lend};
-use super::sample::check_axis;
+use super::sample::at_axis;
+use crate::{AnyFit, Exec};
 
 /// The local maxima of an estimate, highest first. Free them with `kernfold_modes_free`.
 pub struct kernfold_modes {
-    positions: Vec<f64>,
+    /// Along each axis.
+    positions: Vec<Vec<f64>>,
     densities: Vec<f64>,
 }
 
@@ -22,8 +24,19 @@ pub unsafe extern "C" fn kernfold_fit_modes(
     unsafe {
         guard(error, || {
             create(modes, "modes", || {
-                let found = read_fit(fit)?.modes();
-                let (positions, densities) = found.iter().map(|at| (at.x, at.density)).unzip();
+                let fit = read_fit(fit)?;
+                let (places, densities): (Vec<Vec<f64>>, _) = match fit {
+                    AnyFit::Line(fit) => {
+                        fit.modes().iter().map(|at| (vec![at.x], at.density)).unzip()
+                    }
+                    AnyFit::Joint(fit) => fit
+                        .modes(&Exec::default())?
+                        .into_iter()
+                        .map(|at| (at.x, at.density))
+                        .unzip(),
+                };
+                let along = |axis: usize| places.iter().map(|x| x[axis]).collect();
+                let positions = (0..fit.dimensions()).map(along).collect();
                 Ok(kernfold_modes { positions, densities })
             })
         })
@@ -47,8 +60,7 @@ pub unsafe extern "C" fn kernfold_modes_positions(
 ) -> kernfold_status {
     unsafe {
         guard(error, || {
-            check_axis(axis)?;
-            lend(&borrow(modes, "modes")?.positions, positions, count, "positions")
+            lend(at_axis(&borrow(modes, "modes")?.positions, axis)?, positions, count, "positions")
         })
     }
 }

@@ -32,11 +32,11 @@ pub const KERNFOLD_NOTE_COARSE_WINDOW: kernfold_note_kind = 7;
 pub const KERNFOLD_NOTE_ISOLATED: kernfold_note_kind = 8;
 /// The chains have barely explored their target; `value` is their effective size.
 pub const KERNFOLD_NOTE_POOR_MIXING: kernfold_note_kind = 9;
-/// The default window leaves out far observations; `value` is their share of the sample.
-pub const KERNFOLD_NOTE_OUTSIDE_WINDOW: kernfold_note_kind = 10;
 /// An accumulator kept sparse data in cells too wide for log densities there; `value` is their
 /// share of the mass.
 pub const KERNFOLD_NOTE_COARSE_TAILS: kernfold_note_kind = 10;
+/// The default window leaves out far observations; `value` is their share of the sample.
+pub const KERNFOLD_NOTE_OUTSIDE_WINDOW: kernfold_note_kind = 11;
 
 /// Something that a user should know about a result. It belongs to the handle that it came from.
 #[repr(C)]

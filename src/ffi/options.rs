@@ -11,10 +11,13 @@ use super::guard::guard;
 use super::kernel::{KERNFOLD_KERNEL_GAUSSIAN, kernfold_kernel};
 use super::method::{KERNFOLD_METHOD_AUTO, kernfold_method};
 use super::names::Coded;
-use super::pointer::{Growable, borrow, optional};
-use super::sample::only_axis;
+use super::pointer::{Growable, array, optional};
+use super::sample::each_axis;
+use super::shape::{KERNFOLD_SHAPE_DEFAULT, kernfold_shape};
 use super::support::kernfold_support;
-use crate::{Boundary, Error, ErrorKind, Exec, Kde, Kernel, Method, Result};
+use crate::{
+    Bandwidth, BandwidthMatrix, Error, ErrorKind, Exec, Kde, Kernel, Method, Result, Shape, Support,
+};
 
 /// Told the fraction done, now and then in a long call, on the calling thread only. Returns 0
 /// to go on, or anything else to cancel. It must return: no exception and no `longjmp`.
@@ -55,14 +58,15 @@ pub struct kernfold_options {
     pub kernel: kernfold_kernel,
     /// How to select the bandwidth when none is given. Default: `KERNFOLD_METHOD_AUTO`.
     pub method: kernfold_method,
-    /// A given bandwidth h, the kernel's standard deviation. Default: null, to select it.
+    /// A given bandwidth: one h, the kernel's standard deviation; an h for each axis; or the
+    /// matrix H, the kernel's covariance. Default: null, to select it.
     pub bandwidth: *const f64,
-    /// The number of values at `bandwidth`. Default: 1.
+    /// The number of values at `bandwidth`: 1, the number of axes, or its square. Default: 1.
     pub bandwidth_length: usize,
     /// A factor on the bandwidth, given or selected. Default: 1.
     pub adjust: f64,
     /// The greatest error, as a fraction of the estimate's peak; 0 asks for the direct sum.
-    /// Default: NaN, which stands for 1e-4.
+    /// Default: NaN, which stands for 1e-4 in one dimension, 1e-3 in two and 1e-2 in three.
     pub tol: f64,
     /// The bounds, one `kernfold_support` for each axis. Default: null, for none.
     pub support: *const kernfold_support,
@@ -72,6 +76,11 @@ pub struct kernfold_options {
     pub exec: kernfold_exec,
     /// The adaptive estimator's sensitivity, in [0, 1]; 0.5 is usual. Default: 0, for a fixed h.
     pub adaptive: f64,
+    /// Which matrices to select among, in two or three dimensions. Default:
+    /// `KERNFOLD_SHAPE_DEFAULT`.
+    pub shape: kernfold_shape,
+    /// Unused.
+    pub reserved: i32,
 }
 
 unsafe impl Growable for kernfold_options {
@@ -90,6 +99,8 @@ const DEFAULT_OPTIONS: kernfold_options = kernfold_options {
     support_length: 1,
     exec: DEFAULT_EXEC,
     adaptive: 0.0,
+    shape: KERNFOLD_SHAPE_DEFAULT,
+    reserved: 0,
 };
 
 /// Sets every option to its default. `size` is `sizeof *options`.
@@ -107,16 +118,37 @@ pub(super) fn given(value: f64) -> Option<f64> {
     (!value.is_nan()).then_some(value)
 }
 
+/// The caller's options, or the defaults if they are null.
+pub(super) unsafe fn read_options(options: *const kernfold_options) -> Result<kernfold_options> {
+    if options.is_null() {
+        Ok(DEFAULT_OPTIONS)
+    } else {
+        unsafe { DEFAULT_OPTIONS.overlay(options, "options") }
+    }
+}
+
+/// One h, an h for each axis, or a matrix.
+pub(super) fn bandwidth_of(values: &[f64]) -> Result<Bandwidth> {
+    match *values {
+        [h] => Ok(h.into()),
+        [_, _] | [_, _, _] => BandwidthMatrix::diagonal(values).map(Into::into),
+        _ if matches!(values.len(), 4 | 9) => BandwidthMatrix::full(values).map(Into::into),
+        _ => {
+            let message = format!(
+                "the bandwidth has {} values; give 1, one for each axis, or a square matrix",
+                values.len()
+            );
+            Err(Error::new(ErrorKind::LengthMismatch, message))
+        }
+    }
+}
+
 /// Runs `job` with the caller's options, or with the defaults if they are null.
 pub(super) unsafe fn with_options<T>(
     options: *const kernfold_options,
     job: impl FnOnce(Kde) -> Result<T>,
 ) -> Result<T> {
-    let options = if options.is_null() {
-        DEFAULT_OPTIONS
-    } else {
-        unsafe { DEFAULT_OPTIONS.overlay(options, "options") }?
-    };
+    let options = unsafe { read_options(options) }?;
     let reporter = unsafe { options.exec.reporter() };
     let mut kde = Kde::new()
         .kernel(Kernel::from_code(options.kernel)?)
@@ -126,17 +158,15 @@ pub(super) unsafe fn with_options<T>(
         .threads(options.exec.threads)
         .progress(&reporter);
     if !options.bandwidth.is_null() {
-        let length = options.bandwidth_length;
-        if length != 1 {
-            let message = format!("the bandwidth has {length} values, but one dimension takes 1");
-            return Err(Error::new(ErrorKind::LengthMismatch, message));
-        }
-        kde = kde.bandwidth(*unsafe { borrow(options.bandwidth, "bandwidth") }?);
+        let values = unsafe { array(options.bandwidth, options.bandwidth_length, "bandwidth") }?;
+        kde = kde.bandwidth(bandwidth_of(values)?);
     }
     if !options.support.is_null() {
-        let support = unsafe { only_axis(options.support, options.support_length, "support") }?;
-        let boundary = Boundary::from_code(support.boundary)?;
-        kde = kde.bounds(support.lower, support.upper).boundary(boundary);
+        let supports = unsafe { each_axis(options.support, options.support_length, "support") }?;
+        kde = kde.supports(&supports.iter().map(Support::try_from).collect::<Result<Vec<_>>>()?);
+    }
+    if options.shape != KERNFOLD_SHAPE_DEFAULT {
+        kde = kde.shape(Shape::from_code(options.shape)?);
     }
     if let Some(tol) = given(options.tol) {
         kde = kde.tol(tol);

@@ -4,7 +4,7 @@ use super::error::{kernfold_error, kernfold_status};
 use super::fit::{kernfold_fit, read_fit};
 use super::guard::guard;
 use super::pointer::{borrow, create, free, lend, write};
-use crate::Region;
+use crate::{AnyFit, Exec, Region};
 
 /// One piece of a 1-D region.
 #[repr(C)]
@@ -40,7 +40,17 @@ pub unsafe extern "C" fn kernfold_fit_hdr(
     error: *mut kernfold_error,
 ) -> kernfold_status {
     unsafe {
-        guard(error, || create(region, "region", || Ok(read_fit(fit)?.hdr(probability)?.into())))
+        guard(error, || {
+            create(region, "region", || {
+                Ok(match read_fit(fit)? {
+                    AnyFit::Line(fit) => fit.hdr(probability)?.into(),
+                    AnyFit::Joint(fit) => kernfold_region {
+                        level: fit.level(probability, &Exec::default())?,
+                        intervals: Vec::new(),
+                    },
+                })
+            })
+        })
     }
 }
 
@@ -60,7 +70,7 @@ pub unsafe extern "C" fn kernfold_region_level(
     unsafe { guard(error, || write(level, borrow(region, "region")?.level, "level")) }
 }
 
-/// Lends the pieces of a 1-D region, in ascending order.
+/// Lends the pieces of a 1-D region, in ascending order. A joint region has only its level.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kernfold_region_intervals(
     region: *const kernfold_region,

@@ -61,11 +61,17 @@ impl kernfold_column {
         values: *mut f64,
         capacity: usize,
     ) -> Result<(Column<'a>, &'a mut [f64])> {
+        let column = unsafe { self.clear_of(values) }?;
+        Ok((column, unsafe { output(values, capacity, self.length, "values") }?))
+    }
+
+    /// The column as `points`, unless as many `values` would overlap it.
+    pub(super) unsafe fn clear_of<'a>(&self, values: *mut f64) -> Result<Column<'a>> {
         let (column, read) = unsafe { self.locate("points") }?;
         if values.addr() < read.end && read.start < values.wrapping_add(self.length).addr() {
             return Err(bad_argument("`values` overlaps `points`".into()));
         }
-        Ok((column, unsafe { output(values, capacity, self.length, "values") }?))
+        Ok(column)
     }
 
     /// The column, and the addresses that it spans.
@@ -236,9 +242,11 @@ pub(super) unsafe fn only_axis<'a, T>(
 ) -> Result<&'a T> {
     match unsafe { each_axis(items, dimensions, name) }? {
         [only] => Ok(only),
-        _ => {
-            let message = format!("`{name}` has {dimensions} dimensions, but the fit has 1");
-            Err(Error::new(ErrorKind::LengthMismatch, message))
-        }
+        _ => Err(not_one_axis(dimensions, name)),
     }
+}
+
+pub(super) fn not_one_axis(dimensions: usize, name: &str) -> Error {
+    let message = format!("`{name}` has {dimensions} dimensions, but the fit has 1");
+    Error::new(ErrorKind::LengthMismatch, message)
 }

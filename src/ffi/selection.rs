@@ -4,10 +4,10 @@ use super::error::{kernfold_error, kernfold_status};
 use super::guard::guard;
 use super::method::{kernfold_method, method_code};
 use super::note::{Notes, kernfold_note};
-use super::options::{kernfold_options, with_options};
+use super::options::{bandwidth_of, kernfold_options, read_options, with_options};
 use super::pointer::{array, borrow, create, free, lend, output, write, write_bandwidth};
 use super::sample::{kernfold_sample, read_source};
-use crate::{Selection, Trial};
+use crate::{Bandwidth, BandwidthMatrix, JointSelection, Kde, Result, Selection, Source, Trial};
 
 /// A bandwidth and its cross-validation score.
 #[repr(C)]
@@ -20,7 +20,8 @@ pub struct kernfold_trial {
 
 /// A selected bandwidth, and the evidence for it. Free it with `kernfold_selection_free`.
 pub struct kernfold_selection {
-    bandwidth: f64,
+    widths: Vec<f64>,
+    matrix: Vec<f64>,
     method: kernfold_method,
     curve: Vec<kernfold_trial>,
     minima: Vec<kernfold_trial>,
@@ -31,13 +32,56 @@ impl From<Selection> for kernfold_selection {
     fn from(selection: Selection) -> Self {
         let convert = |&Trial { bandwidth, score }| kernfold_trial { bandwidth, score };
         Self {
-            bandwidth: selection.bandwidth,
+            widths: vec![selection.bandwidth],
+            matrix: vec![selection.bandwidth.powi(2)],
             method: method_code(selection.method),
             curve: selection.curve.iter().map(convert).collect(),
             minima: selection.minima.iter().map(convert).collect(),
             notes: Notes::new(&selection.notes),
         }
     }
+}
+
+impl From<JointSelection> for kernfold_selection {
+    fn from(selection: JointSelection) -> Self {
+        Self {
+            widths: selection.bandwidth.widths(),
+            matrix: selection.bandwidth.entries(),
+            method: method_code(selection.method),
+            curve: Vec::new(),
+            minima: Vec::new(),
+            notes: Notes::new(&selection.notes),
+        }
+    }
+}
+
+pub(super) fn select(kde: Kde, source: Source) -> Result<kernfold_selection> {
+    if source.dimensions() > 1 {
+        kde.select_joint(source).map(Into::into)
+    } else {
+        kde.select(source).map(Into::into)
+    }
+}
+
+/// The scores at `bandwidths`, each of which has `length` values.
+pub(super) fn scores_at(
+    kde: Kde,
+    source: Source,
+    bandwidths: &[f64],
+    length: usize,
+) -> Result<Vec<f64>> {
+    let dimensions = source.dimensions();
+    if dimensions == 1 && length == 1 {
+        return kde.cv_score(source, bandwidths);
+    }
+    let matrix = |(row, values): (usize, &[f64])| match bandwidth_of(values) {
+        Ok(Bandwidth::Matrix(matrix)) => Ok(matrix),
+        one => one
+            .and_then(|_| BandwidthMatrix::diagonal(&values.repeat(dimensions)))
+            .map_err(|error| error.at_row(row)),
+    };
+    let matrices = bandwidths.chunks(length).enumerate().map(matrix).collect::<Result<Vec<_>>>()?;
+    kde.cv_score_joint(source, &matrices)
 }
 
 /// Selects a bandwidth without making the estimate. `options` may be null.
@@ -51,7 +95,7 @@ pub unsafe extern "C" fn kernfold_select(
     unsafe {
         guard(error, || {
             create(selection, "selection", || {
-                with_options(options, |kde| Ok(kde.select(read_source(sample)?)?.into()))
+                with_options(options, |kde| select(kde, read_source(sample)?))
             })
         })
     }
@@ -74,8 +118,23 @@ pub unsafe extern "C" fn kernfold_selection_bandwidth(
 ) -> kernfold_status {
     unsafe {
         guard(error, || {
-            let selected = borrow(selection, "selection")?.bandwidth;
-            write_bandwidth(&[selected], bandwidth, capacity, length)
+            write_bandwidth(&borrow(selection, "selection")?.widths, bandwidth, capacity, length)
+        })
+    }
+}
+
+/// Copies the matrix H of that bandwidth, as `kernfold_fit_bandwidth_matrix` does.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kernfold_selection_bandwidth_matrix(
+    selection: *const kernfold_selection,
+    matrix: *mut f64,
+    capacity: usize,
+    length: *mut usize,
+    error: *mut kernfold_error,
+) -> kernfold_status {
+    unsafe {
+        guard(error, || {
+            write_bandwidth(&borrow(selection, "selection")?.matrix, matrix, capacity, length)
         })
     }
 }
@@ -90,7 +149,8 @@ pub unsafe extern "C" fn kernfold_selection_method(
     unsafe { guard(error, || write(method, borrow(selection, "selection")?.method, "method")) }
 }
 
-/// Lends the score curve, by ascending bandwidth. It is empty for the rules of thumb.
+/// Lends the score curve, by ascending bandwidth. It is empty for the rules of thumb, and
+/// in two and three dimensions.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kernfold_selection_curve(
     selection: *const kernfold_selection,
@@ -130,7 +190,7 @@ pub unsafe extern "C" fn kernfold_selection_notes(
 }
 
 /// Writes to `scores` the score at each of `count` bandwidths. `options->method` names the
-/// score: `KERNFOLD_METHOD_LSCV` or `KERNFOLD_METHOD_M1`.
+/// score: LSCV, M1, LCV or BCV. Each bandwidth has `options->bandwidth_length` values.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kernfold_cv_score(
     sample: *const kernfold_sample,
@@ -142,9 +202,11 @@ pub unsafe extern "C" fn kernfold_cv_score(
 ) -> kernfold_status {
     unsafe {
         guard(error, || {
-            let bandwidths = array(bandwidths, count, "bandwidths")?;
-            let found =
-                with_options(options, |kde| kde.cv_score(read_source(sample)?, bandwidths))?;
+            let length = read_options(options)?.bandwidth_length.max(1);
+            let bandwidths = array(bandwidths, count.saturating_mul(length), "bandwidths")?;
+            let found = with_options(options, |kde| {
+                scores_at(kde, read_source(sample)?, bandwidths, length)
+            })?;
             output(scores, count, count, "scores")?.copy_from_slice(&found);
             Ok(())
         })

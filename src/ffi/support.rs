@@ -51,6 +51,16 @@ impl From<Support> for kernfold_support {
     }
 }
 
+impl TryFrom<&kernfold_support> for Support {
+    type Error = crate::Error;
+
+    fn try_from(
+        &kernfold_support { lower, upper, boundary }: &kernfold_support,
+    ) -> crate::Result<Self> {
+        Ok(Self { lower, upper, boundary: Boundary::from_code(boundary)? })
+    }
+}
+
 /// A boundary's name, or null if there is no such boundary. Codes run from 0 without gaps.
 #[unsafe(no_mangle)]
 pub extern "C" fn kernfold_boundary_name(boundary: kernfold_boundary) -> *const c_char {

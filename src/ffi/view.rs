@@ -6,15 +6,16 @@ use super::guard::guard;
 use super::note::{Notes, kernfold_note};
 use super::options::{given, kernfold_exec, with_exec};
 use super::pointer::{borrow, create, free, lend};
-use super::sample::{check_axis, only_axis};
-use crate::{View, Window};
+use super::sample::{at_axis, each_axis, not_one_axis};
+use crate::{AnyFit, JointView, View, Window};
 
-/// The most nodes that a view may have: 2^26.
+/// The most nodes that a view may have, over all of its axes: 2^26.
 pub const KERNFOLD_MAX_NODES: usize = 67108864;
 
 const _: () = assert!(KERNFOLD_MAX_NODES == crate::MAX_NODES);
 
-/// Where to show an estimate along one axis. Start from `kernfold_window_default`.
+/// Where to show an estimate along one axis. Start from `kernfold_window_default`. In two and three
+/// dimensions the default edges leave out far observations, and their share is noted.
 #[repr(C)]
 pub struct kernfold_window {
     /// The first node. Default: NaN, for `cut` bandwidths below the data.
@@ -24,7 +25,7 @@ pub struct kernfold_window {
     /// See `from` and `to`. Default: 4.
     pub cut: f64,
     /// The number of evenly spaced nodes. Default: 0, for as many as resolve the estimate,
-    /// skipping empty stretches.
+    /// skipping empty stretches in one dimension; at most 512 in two, and 96 in three.
     pub nodes: usize,
 }
 
@@ -41,7 +42,7 @@ impl From<&kernfold_window> for Window {
 
 /// An estimate at the nodes of a window. Free it with `kernfold_view_free`.
 pub struct kernfold_view {
-    view: View,
+    view: JointView,
     notes: Notes,
 }
 
@@ -65,12 +66,20 @@ pub unsafe extern "C" fn kernfold_fit_view(
     unsafe {
         guard(error, || {
             create(view, "view", || {
-                let window = if windows.is_null() {
-                    Window::default()
-                } else {
-                    only_axis(windows, dimensions, "windows")?.into()
-                };
-                let view = with_exec(exec, |exec| read_fit(fit)?.view(&window, exec))?;
+                let given = (!windows.is_null()).then(|| each_axis(windows, dimensions, "windows"));
+                let windows: Vec<Window> =
+                    given.transpose()?.unwrap_or_default().iter().map(Into::into).collect();
+                let view = with_exec(exec, |exec| match read_fit(fit)? {
+                    AnyFit::Joint(fit) => fit.view(&windows, exec),
+                    AnyFit::Line(_) if windows.len() > 1 => {
+                        Err(not_one_axis(dimensions, "windows"))
+                    }
+                    AnyFit::Line(fit) => {
+                        let View { x, y, notes } =
+                            fit.view(&windows.first().copied().unwrap_or_default(), exec)?;
+                        Ok(JointView { axes: vec![x], values: y, notes })
+                    }
+                })?;
                 Ok(kernfold_view { notes: Notes::new(&view.notes), view })
             })
         })
@@ -94,13 +103,12 @@ pub unsafe extern "C" fn kernfold_view_nodes(
 ) -> kernfold_status {
     unsafe {
         guard(error, || {
-            check_axis(axis)?;
-            lend(&borrow(view, "view")?.view.x, nodes, count, "nodes")
+            lend(at_axis(&borrow(view, "view")?.view.axes, axis)?, nodes, count, "nodes")
         })
     }
 }
 
-/// Lends the density at the nodes.
+/// Lends the density at the nodes, with the first axis fastest.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kernfold_view_values(
     view: *const kernfold_view,
@@ -108,7 +116,7 @@ pub unsafe extern "C" fn kernfold_view_values(
     count: *mut usize,
     error: *mut kernfold_error,
 ) -> kernfold_status {
-    unsafe { guard(error, || lend(&borrow(view, "view")?.view.y, values, count, "values")) }
+    unsafe { guard(error, || lend(&borrow(view, "view")?.view.values, values, count, "values")) }
 }
 
 /// Lends the notes on the window. Those on the data are the fit's.

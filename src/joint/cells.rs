@@ -54,7 +54,8 @@ impl Cell {
         let mean = (self.index * factors - index) + mean * factors;
         let scale = DMat3::from_diagonal(factors);
         let second = (scale * covariance * scale + outer(mean, mean)) * self.mass();
-        let ([xx, xy, xz, _, yy, yz, _, _, zz], first) = (second.to_cols_array(), mean * self.mass());
+        let ([xx, xy, xz, _, yy, yz, _, _, zz], first) =
+            (second.to_cols_array(), mean * self.mass());
         let [mass, self_pairs, ..] = self.sums;
         Self { index, sums: [mass, self_pairs, first.x, first.y, xx, xy, yy, first.z, xz, yz, zz] }
     }
@@ -90,13 +91,14 @@ impl Cells {
         // size decides, whatever the number of threads.
         let count = if rows.len() < 1 << 24 { 2 } else { 8 };
         let mut parts = vec![(self, Ok(())); count];
-        let add = |(): &mut (), ((cells, outcome), share): (&mut (Self, Result<()>), Range<usize>)| {
-            for rows_now in pieces(share, ROWS_PER_CHECK) {
-                if outcome.is_ok() && cells.cells.len() <= most {
-                    *outcome = cells.add_rows(rows, rows_now);
+        let add =
+            |(): &mut (), ((cells, outcome), share): (&mut (Self, Result<()>), Range<usize>)| {
+                for rows_now in pieces(share, ROWS_PER_CHECK) {
+                    if outcome.is_ok() && cells.cells.len() <= most {
+                        *outcome = cells.add_rows(rows, rows_now);
+                    }
                 }
-            }
-        };
+            };
         for round in pieces(0..rows.len(), count * ROWS_PER_PART) {
             exec.report(round.start as f64 / rows.len() as f64)?;
             let jobs = parts.iter_mut().zip(pieces(round.clone(), round.len().div_ceil(count)));
@@ -171,7 +173,8 @@ impl Cells {
             for (lane, &weight) in (0..LANES).zip(&weights[rows]) {
                 let (key, index) = (keys[lane] as usize, indices.map(|axis| axis[lane]));
                 let mut slot = self.recent[key] as usize;
-                if self.cells.get(slot).is_none_or(|cell| cell.index.to_array()[..D] != index[..D]) {
+                if self.cells.get(slot).is_none_or(|cell| cell.index.to_array()[..D] != index[..D])
+                {
                     slot = self.slot(index.into());
                     self.recent[key] = slot as u32;
                 }
@@ -251,7 +254,8 @@ impl Cells {
     /// The cloud of the `rows` that were binned.
     pub fn cloud(&self, rows: &JointRows) -> Result<Cloud> {
         let (points, shares) = self.points();
-        let cell_widths = self.widths.with_z(if self.dimensions == 2 { 0.0 } else { self.widths.z });
+        let cell_widths =
+            self.widths.with_z(if self.dimensions == 2 { 0.0 } else { self.widths.z });
         Ok(Cloud { cell_widths, ..Cloud::of_rows(rows, points, shares, self.tally)? })
     }
 
@@ -259,10 +263,13 @@ impl Cells {
     pub fn widths_for(frame: &Frame, error: f64) -> DVec3 {
         /// How far chance takes the worst cell beyond an evenly filled one.
         const UNEVEN: f64 = 1.6;
-        let widths = |share: f64| padded(&(frame.conditional_widths() * share).to_array()[..frame.dimensions], 1.0);
+        let widths = |share: f64| {
+            padded(&(frame.conditional_widths() * share).to_array()[..frame.dimensions], 1.0)
+        };
         let is_fine = |share: f64| {
             let sides = sides(frame, widths(share));
-            let mass = (sides + DMat3::from_diagonal(DVec3::Z * (3 - frame.dimensions) as f64)).determinant();
+            let mass = (sides + DMat3::from_diagonal(DVec3::Z * (3 - frame.dimensions) as f64))
+                .determinant();
             let even = Content::new(mass, (DVec3::splat(0.5), DMat3::IDENTITY / 12.0), sides);
             UNEVEN * even.error(Kernel::Gaussian, frame.dimensions, sides) <= error
         };
@@ -293,7 +300,11 @@ impl Cells {
         let (sides, peak) = (sides(frame, self.widths), self.peak(frame, kernel));
         let error = |cell: &Cell| match cell.moments() {
             (_, covariance) if covariance.diagonal().max_element() <= NO_VARIANCE => 0.0,
-            moments => Content::new(cell.mass() / peak, moments, sides).error(kernel, self.dimensions, sides),
+            moments => Content::new(cell.mass() / peak, moments, sides).error(
+                kernel,
+                self.dimensions,
+                sides,
+            ),
         };
         self.cells.iter().map(error).fold(0.0, f64::max)
     }

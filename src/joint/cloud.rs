@@ -54,7 +54,9 @@ impl Cloud {
                 if job.start.is_multiple_of(ROWS_PER_JOB) || job.len() == ROWS_PER_JOB {
                     exec.report(points.len() as f64 / rows.len() as f64)?;
                 }
-                rows.read(job, &mut tally, |columns, weights| extend(&mut points, columns, weights))?;
+                rows.read(job, &mut tally, |columns, weights| {
+                    extend(&mut points, columns, weights)
+                })?;
             }
             chains.extend(Some(start..points.len()).filter(|chain| !chain.is_empty()));
         }
@@ -104,7 +106,8 @@ impl Cloud {
         self.shares.iter_mut().for_each(scale);
         self.self_pairs = (0..self.points.len()).map(|i| self.points[i].mass * self.share(i)).sum();
         let kish = 1.0 / self.self_pairs;
-        self.independent_size = if (kish / self.size - 1.0).abs() < 1e-9 { self.size } else { kish };
+        self.independent_size =
+            if (kish / self.size - 1.0).abs() < 1e-9 { self.size } else { kish };
         Ok(self)
     }
 
@@ -124,7 +127,8 @@ impl Cloud {
         let picks = self.picks(count.min(8 * self.points.len()));
         let mut quantiles = [DVec3::ZERO; N];
         for axis in 0..self.dimensions {
-            let mut values: Vec<f64> = picks.iter().map(|&i| self.points[i].position[axis]).collect();
+            let mut values: Vec<f64> =
+                picks.iter().map(|&i| self.points[i].position[axis]).collect();
             for (quantile, probability) in quantiles.iter_mut().zip(probabilities) {
                 let rank = (probability * values.len() as f64) as usize;
                 quantile[axis] = *values.select_nth_unstable_by(rank, f64::total_cmp).1;
@@ -161,7 +165,8 @@ pub(crate) fn moments(
 #[inline(always)]
 fn extend(points: &mut Vec<Point>, [x, y, z]: [&[f64]; 3], weights: &[f64]) {
     let rows = x.iter().zip(y).zip(z).zip(weights);
-    points.extend(rows.map(|(((&x, &y), &z), &mass)| Point { position: DVec3::new(x, y, z), mass }));
+    points
+        .extend(rows.map(|(((&x, &y), &z), &mass)| Point { position: DVec3::new(x, y, z), mass }));
 }
 
 /// A number from each of `count` equal parts of [0, 1), placed so as to keep step with no pattern.
@@ -170,7 +175,11 @@ fn strata(count: usize) -> impl Iterator<Item = f64> {
 }
 
 /// `count` indices into `masses`, which sum to `total`, each as often as its mass deserves.
-pub(crate) fn systematic(masses: impl Iterator<Item = f64>, total: f64, count: usize) -> Vec<usize> {
+pub(crate) fn systematic(
+    masses: impl Iterator<Item = f64>,
+    total: f64,
+    count: usize,
+) -> Vec<usize> {
     let (mut masses, mut index, mut through) = (masses.enumerate(), 0, 0.0);
     let pick = |share: f64| {
         while through <= share * total

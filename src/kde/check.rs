@@ -46,7 +46,9 @@ impl Kde<'_> {
             );
         }
         for (axis, support) in self.all_supports().iter().enumerate() {
-            support.check().map_err(|error| if dimensions > 1 { error.at_column(axis) } else { error })?;
+            support
+                .check()
+                .map_err(|error| if dimensions > 1 { error.at_column(axis) } else { error })?;
         }
         Ok(())
     }

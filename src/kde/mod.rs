@@ -21,8 +21,8 @@ use crate::bandwidth::{self, Bandwidth, Method, Selection};
 use crate::density::{Adaptation, DEFAULT_TOL, Density, Model, Variation, default_tol};
 use crate::error::{Error, ErrorKind, NoteKind, Result, ensure};
 use crate::exec::Exec;
-use crate::kernel::Kernel;
 use crate::joint::Shape;
+use crate::kernel::Kernel;
 use crate::summary::Summary;
 use crate::support::{Boundary, Support};
 
@@ -264,4 +264,3 @@ impl<'a> Kde<'a> {
         Ok(scores)
     }
 }
-

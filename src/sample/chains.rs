@@ -61,20 +61,20 @@ impl Chains {
 
 /// About [`BLOCKS`] ranges of like length. Long chains are cut, and short ones are joined.
 pub(crate) fn blocks_of(chains: &[Range<usize>]) -> Vec<Range<usize>> {
-        let rows = chains[chains.len() - 1].end;
-        let target = rows.div_ceil(BLOCKS);
-        let mut blocks: Vec<Range<usize>> = Vec::new();
-        for chain in chains {
-            match blocks.last_mut() {
-                Some(last) if last.len() + chain.len() <= target => last.end = chain.end,
-                _ => {
-                    let parts = ((chain.len() + target / 2) / target).max(1);
-                    let cut = |part: usize| chain.start + chain.len() * part / parts;
-                    blocks.extend((0..parts).map(|part| cut(part)..cut(part + 1)));
-                }
+    let rows = chains[chains.len() - 1].end;
+    let target = rows.div_ceil(BLOCKS);
+    let mut blocks: Vec<Range<usize>> = Vec::new();
+    for chain in chains {
+        match blocks.last_mut() {
+            Some(last) if last.len() + chain.len() <= target => last.end = chain.end,
+            _ => {
+                let parts = ((chain.len() + target / 2) / target).max(1);
+                let cut = |part: usize| chain.start + chain.len() * part / parts;
+                blocks.extend((0..parts).map(|part| cut(part)..cut(part + 1)));
             }
         }
-blocks
+    }
+    blocks
 }
 
 /// The runs of rows that make up each chain, in order of first appearance.

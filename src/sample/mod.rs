@@ -8,8 +8,8 @@ pub(crate) mod lanes;
 
 use std::ops::Range;
 
-pub(crate) use chains::{Chains, blocks_of};
 use chains::Labels;
+pub(crate) use chains::{Chains, blocks_of};
 pub use column::Column;
 pub(crate) use column::{BLOCK, map_rows_into, pieces};
 pub(crate) use joint::{JointRows, Tally, too_many_columns};
@@ -107,7 +107,11 @@ impl<'a> Sample<'a> {
     pub(crate) fn rows(&self, support: Support, exec: &Exec) -> Result<Rows<'a>> {
         let dimension = self.columns.len();
         ensure!(dimension > 0, Empty, "the sample has no columns");
-        ensure!(dimension == 1, Unsupported, "the sample has {dimension} columns, but this takes one");
+        ensure!(
+            dimension == 1,
+            Unsupported,
+            "the sample has {dimension} columns, but this takes one"
+        );
         let values = self.columns[0];
         let length = values.len();
         ensure!(length > 0, Empty, "the sample is empty");

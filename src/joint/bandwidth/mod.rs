@@ -67,17 +67,31 @@ pub(crate) struct Request {
 }
 
 /// Applies a method to a cloud.
-pub(crate) fn select(cloud: &std::sync::Arc<Cloud>, request: Request, _: Exec) -> Result<JointSelection> {
+pub(crate) fn select(
+    cloud: &std::sync::Arc<Cloud>,
+    request: Request,
+    _: Exec,
+) -> Result<JointSelection> {
     let _ = (request.kernel, request.sensitivity);
     let (d, covariance) = (cloud.dimensions as f64, cloud.moments(DVec3::ONE).1);
-    let deviations = covariance.diagonal().map(f64::sqrt).with_z(if d == 2.0 { 1.0 } else { covariance.z_axis.z.sqrt() });
+    let deviations = covariance.diagonal().map(f64::sqrt).with_z(if d == 2.0 {
+        1.0
+    } else {
+        covariance.z_axis.z.sqrt()
+    });
     let scale = DMat3::from_diagonal(deviations.recip());
     let mut correlation = scale * covariance * scale;
     correlation.z_axis.z = 1.0;
     let factor = (4.0 / (d + 2.0) / cloud.independent_size).powf(1.0 / (d + 4.0));
     let correlation = if request.shape == Shape::Full { correlation } else { DMat3::IDENTITY };
-    let bandwidth = BandwidthMatrix::new(cloud.dimensions, deviations, correlation)?.scaled(factor)?;
-    Ok(JointSelection { bandwidth, method: Some(request.method), notes: Vec::new(), adaptation: None })
+    let bandwidth =
+        BandwidthMatrix::new(cloud.dimensions, deviations, correlation)?.scaled(factor)?;
+    Ok(JointSelection {
+        bandwidth,
+        method: Some(request.method),
+        notes: Vec::new(),
+        adaptation: None,
+    })
 }
 
 /// A method's score at one bandwidth: by direct sums if `exact`.

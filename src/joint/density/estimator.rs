@@ -69,7 +69,9 @@ impl Estimator {
 
     /// The nearest point of the support.
     pub fn clamp(&self, x: DVec3) -> DVec3 {
-        [0, 1, 2].map(|axis| x[axis].clamp(self.supports[axis].lower, self.supports[axis].upper)).into()
+        [0, 1, 2]
+            .map(|axis| x[axis].clamp(self.supports[axis].lower, self.supports[axis].upper))
+            .into()
     }
 
     /// Whether a coordinate is inside the support, and out of reach of its bounds.
@@ -139,7 +141,8 @@ impl Estimator {
             let LinearKernel { level, slope } = LinearKernel::between(kernel, from, to);
             bend(level + slope * offset[axis])
         };
-        let is_near = |&axis: &usize| self.supports[axis].is_linear() && !self.is_clear(axis, x[axis]);
+        let is_near =
+            |&axis: &usize| self.supports[axis].is_linear() && !self.is_clear(axis, x[axis]);
         (0..3).filter(is_near).map(along).product()
     }
 
@@ -191,8 +194,10 @@ impl Pilot {
         const SHARE: f64 = 0.3;
         const MOST_ERROR: f64 = 4e-4;
         let (cloud, exec) = (&model.cloud, &exec.finished());
-        let fixed = Model { bandwidth: model.bandwidth.scaled(ratio)?, adaptation: None, ..model.clone() };
-        let room = |axis: usize| cloud.supports[axis].widest_bandwidth() / model.bandwidth.widths[axis];
+        let fixed =
+            Model { bandwidth: model.bandwidth.scaled(ratio)?, adaptation: None, ..model.clone() };
+        let room =
+            |axis: usize| cloud.supports[axis].widest_bandwidth() / model.bandwidth.widths[axis];
         let mut pilot = Self {
             estimator: Estimator::new(&fixed, (SHARE * error).min(MOST_ERROR), exec)?,
             sensitivity,
@@ -203,7 +208,8 @@ impl Pilot {
         exec.fill(&mut scales, pilot.estimator.nanoseconds(), |index| {
             pilot.log_height(pilot.estimator.clamp(cloud.points[index].position))
         })?;
-        pilot.log_mean = cloud.points.iter().zip(&scales).map(|(point, log)| point.mass * log).sum();
+        pilot.log_mean =
+            cloud.points.iter().zip(&scales).map(|(point, log)| point.mass * log).sum();
         scales.iter_mut().for_each(|log| *log = pilot.scale_for(*log));
         // In empty space the formula has no limit, so it stops at the sample's widest.
         pilot.most = scales.iter().copied().fold(0.0, f64::max);

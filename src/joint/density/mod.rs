@@ -79,7 +79,8 @@ impl Model {
         }
         // Cells that leave a few hundred points under a kernel.
         let Frame { dimensions, origin, widths, .. } = self.frame();
-        let mut cells = Cells::new(dimensions, origin, widths * if dimensions == 2 { 0.5 } else { 1.0 });
+        let mut cells =
+            Cells::new(dimensions, origin, widths * if dimensions == 2 { 0.5 } else { 1.0 });
         for point in &self.cloud.points {
             let DVec3 { x, y, z } = point.position;
             cells.add_block([&[x], &[y], &[z]], &[point.mass]);
@@ -186,10 +187,14 @@ impl JointDensity {
         );
         let nanoseconds = self.estimator.nanoseconds();
         match quantity {
-            Quantity::Pdf => map_rows_into(points, out, nanoseconds, exec, |x| self.pdf_at(x.into())),
+            Quantity::Pdf => {
+                map_rows_into(points, out, nanoseconds, exec, |x| self.pdf_at(x.into()))
+            }
             Quantity::LogPdf => {
                 let logarithm = self.logarithm(&exec.without_progress())?;
-                map_rows_into(points, out, nanoseconds + FAR_NANOSECONDS, exec, |x| logarithm(x.into()))
+                map_rows_into(points, out, nanoseconds + FAR_NANOSECONDS, exec, |x| {
+                    logarithm(x.into())
+                })
             }
             _ => map_rows_into(points, out, nanoseconds, exec, |x| match DVec3::from(x) {
                 x if x.is_nan() => f64::NAN,
@@ -219,7 +224,7 @@ impl JointDensity {
     }
 
     /// The log density: from a grid where that is sure to be close enough, else by a direct sum.
-    fn logarithm(&self, exec: &Exec) -> Result<impl Fn(DVec3) -> f64 + Sync> {
+    fn logarithm(&self, exec: &Exec) -> Result<impl Fn(DVec3) -> f64 + Sync + use<'_>> {
         let estimator = &self.estimator;
         let sum = |error| Sum::new(estimator.sum.bumps.clone(), Precision::plain(error), exec);
         let (doubt, precise) = cached(&self.precise, || {

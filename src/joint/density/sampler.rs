@@ -19,7 +19,8 @@ use crate::support::Support;
 const PROBES: usize = 1 << 17;
 
 /// Powers of 1/φ for φ⁴ = φ + 1. Their multiples fill a cube evenly (Roberts 2018).
-const STEPS: DVec3 = DVec3::new(0.819_172_513_396_164_4, 0.671_043_606_703_789_2, 0.549_700_477_901_970_3);
+const STEPS: DVec3 =
+    DVec3::new(0.819_172_513_396_164_4, 0.671_043_606_703_789_2, 0.549_700_477_901_970_3);
 
 /// About how long placing one point takes.
 const NANOSECONDS: f64 = 40.0;
@@ -48,13 +49,17 @@ impl<'a> Sampler<'a> {
     pub fn place(&self, index: usize, uniforms: DVec3) -> (DVec3, f64) {
         let Estimator { sum, supports, .. } = self.estimator;
         let (frame, centre) = (&sum.bumps.frame, sum.bumps.cloud.points[index].position);
-        let (widths, mut offset, mut share) = (frame.widths * sum.bumps.scale(index), DVec3::ZERO, 1.0);
+        let (widths, mut offset, mut share) =
+            (frame.widths * sum.bumps.scale(index), DVec3::ZERO, 1.0);
         // In this order each coordinate moves only the axes that are still to come (Genz 1992).
-        for (axis, mut uniform) in frame.order.into_iter().zip(uniforms.to_array()).take(frame.dimensions) {
+        for (axis, mut uniform) in
+            frame.order.into_iter().zip(uniforms.to_array()).take(frame.dimensions)
+        {
             let (support, column) = (&supports[axis], frame.root.col(axis));
             if support.is_linear() {
                 let [from, to] = [support.lower, support.upper].map(|bound| {
-                    self.offsets.cdf(((bound - centre[axis]) / widths[axis] - offset[axis]) / column[axis])
+                    self.offsets
+                        .cdf(((bound - centre[axis]) / widths[axis] - offset[axis]) / column[axis])
                 });
                 (share, uniform) = (share * (to - from), from + uniform * (to - from));
             }
@@ -94,12 +99,14 @@ impl<'a> Sampler<'a> {
         };
         // In order of depth, which most of the weight's variation follows.
         let ranked = (0..points.len()).map(|index| (depth(index) as f32, index));
-        let mut near: Vec<(f32, usize)> = ranked.filter(|&(depth, _)| depth < DEEP as f32).collect();
+        let mut near: Vec<(f32, usize)> =
+            ranked.filter(|&(depth, _)| depth < DEEP as f32).collect();
         near.sort_unstable_by_key(|&(depth, _)| depth.to_bits());
         let masses = || near.iter().map(|&(_, index)| points[index].mass);
         let mass: f64 = masses().sum();
         let count = (AT_DEFAULT * (1e-3 / tol).clamp(0.25, 16.0) * mass.sqrt()).ceil() as usize;
-        let picks: Vec<usize> = systematic(masses(), mass, count).iter().map(|&k| near[k].1).collect();
+        let picks: Vec<usize> =
+            systematic(masses(), mass, count).iter().map(|&k| near[k].1).collect();
         let gain: f64 = self.cover(&picks, exec)?.iter().map(|probe| probe.weight - 1.0).sum();
         Ok((1.0 + mass * gain / count.max(1) as f64).max(f64::MIN_POSITIVE))
     }
@@ -109,7 +116,9 @@ impl<'a> Sampler<'a> {
         let probes = self.cover(&self.estimator.sum.bumps.cloud.picks(PROBES), exec)?;
         let total: f64 = probes.iter().map(|probe| probe.weight).sum();
         // Heights are ordered as their bits are, and an index in the last bits makes one key.
-        let key = |(k, probe): (usize, &Probe)| !probe.height.to_bits() / PROBES as u64 * PROBES as u64 + k as u64;
+        let key = |(k, probe): (usize, &Probe)| {
+            !probe.height.to_bits() / PROBES as u64 * PROBES as u64 + k as u64
+        };
         let mut keys: Vec<u64> = probes.iter().enumerate().map(key).collect();
         keys.sort_unstable();
         let sorted = keys.iter().map(|&key| probes[(key % PROBES as u64) as usize]);
@@ -129,7 +138,8 @@ impl Offsets {
     const STEPS: u32 = 4096;
 
     fn of(kernel: Kernel) -> &'static Self {
-        static ALL: [OnceLock<Offsets>; Kernel::ALL.len()] = [const { OnceLock::new() }; Kernel::ALL.len()];
+        static ALL: [OnceLock<Offsets>; Kernel::ALL.len()] =
+            [const { OnceLock::new() }; Kernel::ALL.len()];
         ALL[kernel as usize].get_or_init(|| {
             let atom = Atom { position: 0.0, mass: 1.0, self_pairs: 1.0 };
             let model = density::Model::sketch(vec![atom], kernel, 1.0, Support::default());

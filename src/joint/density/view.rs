@@ -58,7 +58,10 @@ impl JointDensity {
         let (floor, ceiling) = (low - margin, high + margin);
         cloud.points.iter().fold((low, high), |(low, high), point| {
             let x = point.position;
-            (DVec3::select(x.cmpge(floor), low.min(x), low), DVec3::select(x.cmple(ceiling), high.max(x), high))
+            (
+                DVec3::select(x.cmpge(floor), low.min(x), low),
+                DVec3::select(x.cmple(ceiling), high.max(x), high),
+            )
         })
     }
 
@@ -67,7 +70,9 @@ impl JointDensity {
         let margin = window.cut * frame.widths[axis];
         let (from, to) = window.edges(match support.boundary {
             Boundary::Periodic => (support.lower, support.upper),
-            _ => ((low[axis] - margin).max(support.lower), (high[axis] + margin).min(support.upper)),
+            _ => {
+                ((low[axis] - margin).max(support.lower), (high[axis] + margin).min(support.upper))
+            }
         })?;
         let (fewest, most) = USUAL_NODES[self.dimensions() - 2];
         let resolving = ((to - from) / self.finest_detail(axis) + 2.0).clamp(fewest, most);

@@ -87,13 +87,19 @@ fn separate(marks: &mut [Extent], islands: &mut Vec<Extent>) {
 }
 
 /// The lines at `height` in one box, by marching squares.
-fn trace(estimator: &Estimator, island: Extent, height: f64, exec: &Exec) -> Result<Vec<Vec<[f64; 2]>>> {
+fn trace(
+    estimator: &Estimator,
+    island: Extent,
+    height: f64,
+    exec: &Exec,
+) -> Result<Vec<Vec<[f64; 2]>>> {
     /// In bandwidths. Between those limits, a side has about [`USUAL_NODES`].
     const STEPS: (f64, f64) = (1.0 / 16.0, 1.0 / 4.0);
     const USUAL_NODES: f64 = 160.0;
     const MOST_NODES: f64 = 2048.0;
     let (frame, sides) = (estimator.frame(), (island.high - island.low).truncate());
-    let [finest, coarsest] = [STEPS.0, STEPS.1].map(|step| DVec2::splat(step * estimator.scale_range.0));
+    let [finest, coarsest] =
+        [STEPS.0, STEPS.1].map(|step| DVec2::splat(step * estimator.scale_range.0));
     let steps = (sides / USUAL_NODES).clamp(finest, coarsest).max(sides / MOST_NODES);
     let [across, along] = (sides / steps + 2.0).to_array().map(|count| count as usize);
     // Beyond a bound the grid takes the value on it, so that lines reach the bound exactly.

@@ -44,7 +44,8 @@ impl JointDensity {
     fn moments(&self, exec: &Exec) -> Result<(DVec3, DMat3)> {
         let (bumps, bandwidth) = (&self.estimator.sum.bumps, self.bandwidth());
         let (points, origin) = (&bumps.cloud.points, bumps.frame.origin);
-        let squares = points.iter().enumerate().map(|(k, point)| point.mass * bumps.scale(k).powi(2));
+        let squares =
+            points.iter().enumerate().map(|(k, point)| point.mass * bumps.scale(k).powi(2));
         let of_kernels = bandwidth.correlation * squares.sum::<f64>();
         let (mean, of_points) = bumps.cloud.moments(bandwidth.widths);
         if !self.supports().iter().any(Support::is_bounded) {
@@ -53,7 +54,8 @@ impl JointDensity {
         // The probes give only the change from the moments of the points that they were made from,
         // so that rare far points keep their part.
         let probes = self.probes(exec)?;
-        let placed = probes.iter().map(|probe| Point { position: probe.position, mass: probe.weight });
+        let placed =
+            probes.iter().map(|probe| Point { position: probe.position, mass: probe.weight });
         let (cloud, mass) = (&self.quick(exec)?.sum.bumps.cloud, 1.0 / probes.len() as f64);
         let picks = cloud.picks(probes.len());
         let picked = picks.iter().map(|&index| Point { mass, ..cloud.points[index] });
@@ -94,7 +96,9 @@ impl JointDensity {
             let target = uniform() * through[through.len() - 1];
             let index = through.partition_point(|&through| through < target);
             let (x, share) = sampler.place(index, DVec3::new(uniform(), uniform(), uniform()));
-            envelope.is_none_or(|most| uniform() * most <= share * estimator.parts(x).1).then_some(x)
+            envelope
+                .is_none_or(|most| uniform() * most <= share * estimator.parts(x).1)
+                .then_some(x)
         };
         let mut row = 0;
         for attempt in (0_usize..).take_while(|_| count > 0) {

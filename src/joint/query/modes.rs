@@ -52,7 +52,8 @@ impl JointDensity {
             let cell = key(estimator, peak.x, PEAK_CELL);
             let near = neighbours(cell, self.dimensions()).filter_map(|cell| higher.get(&cell));
             let is_level_to = |&other: &DVec3| {
-                let mut way = (1..8).map(|eighth| peak.x + (other - peak.x) * (f64::from(eighth) / 8.0));
+                let mut way =
+                    (1..8).map(|eighth| peak.x + (other - peak.x) * (f64::from(eighth) / 8.0));
                 way.all(|x| estimator.height(x) >= peak.height * (1.0 - dip))
             };
             if !near.flatten().any(is_level_to) {
@@ -88,7 +89,8 @@ fn seeds(estimator: &Estimator, exec: &Exec) -> Result<Vec<Spot>> {
     let (cloud, mut slots, mut heaviest) = (&estimator.sum.bumps.cloud, HashMap::new(), Vec::new());
     for point in &cloud.points {
         let cell = key(estimator, point.position, SEED_CELL);
-        match heaviest.get_mut(*slots.entry(cell).or_insert(heaviest.len())) {
+        let slot = *slots.entry(cell).or_insert(heaviest.len());
+        match heaviest.get_mut(slot) {
             None => heaviest.push((cell, point)),
             Some((_, kept)) if point.mass > kept.mass => *kept = point,
             Some(_) => {}
@@ -100,7 +102,8 @@ fn seeds(estimator: &Estimator, exec: &Exec) -> Result<Vec<Spot>> {
         Spot { x, height: estimator.height(x) }
     })?;
     let is_top = |&slot: &usize| {
-        let mut around = neighbours(heaviest[slot].0, cloud.dimensions).filter_map(|cell| slots.get(&cell));
+        let mut around =
+            neighbours(heaviest[slot].0, cloud.dimensions).filter_map(|cell| slots.get(&cell));
         around.all(|&other| spots[other].height <= spots[slot].height)
     };
     Ok((0..spots.len()).filter(is_top).map(|slot| spots[slot]).collect())

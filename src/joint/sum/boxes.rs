@@ -112,7 +112,8 @@ impl Search<'_> {
         let extent = Extent { low: tight.low - margin, high: tight.high + margin };
         let nodes = self.plan.nodes(extent);
         let is_worthwhile = nodes <= directly.min(MOST_NODES);
-        let cost = if is_worthwhile { nodes + NODES_PER_BOX.min(directly - nodes) } else { directly };
+        let cost =
+            if is_worthwhile { nodes + NODES_PER_BOX.min(directly - nodes) } else { directly };
 
         // Once the spreading costs as much as the grid, a smaller grid gains little.
         if !is_worthwhile || nodes > NODES_PER_BOX.max(4.0 * seen * self.stride) {

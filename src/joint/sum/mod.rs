@@ -155,7 +155,8 @@ impl Sum {
     /// The sum at a point in whitened coordinates. It can be just below 0.
     #[inline]
     pub fn value(&self, u: DVec3) -> f64 {
-        let direct = if self.rest.is_empty() { 0.0 } else { self.tree().terms(u, self.reach).value };
+        let direct =
+            if self.rest.is_empty() { 0.0 } else { self.tree().terms(u, self.reach).value };
         vectorised(
             #[inline(always)]
             || self.add_patches(direct, u),

@@ -68,7 +68,8 @@ pub(super) fn add(
         exec.report((round * MEMBERS_PER_ROUND) as f64 / members.len() as f64)?;
         let work = |factors: &mut [Vec<f64>; 3], (slab, values): (usize, &mut [f64])| {
             let layers = slab * thickness..slab * thickness + values.len() / layer;
-            let mut slab = Slab { bumps, nodes, coordinates: &coordinates, layers, values, factors };
+            let mut slab =
+                Slab { bumps, nodes, coordinates: &coordinates, layers, values, factors };
             vectorised(
                 #[inline(always)]
                 || {
@@ -140,7 +141,8 @@ impl Slab<'_> {
                 let across = frame.whiten_step(start - x) / scale;
                 let along = frame.whiten_step(DVec3::X * frame.widths.x);
                 for (sum, node) in values.iter_mut().zip(&coordinates[0][near[0].clone()]) {
-                    *sum += height * bell((across + along * ((node - x.x) / widths.x)).length_squared());
+                    *sum += height
+                        * bell((across + along * ((node - x.x) / widths.x)).length_squared());
                 }
             }
         }

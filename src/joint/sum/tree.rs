@@ -96,7 +96,8 @@ impl Tree {
             self.chunks.extend(bumps.chunks(LANES).map(Chunk::new));
         } else {
             let (axis, half) = (extent.longest_axis(), (bumps.len() / 2).next_multiple_of(LANES));
-            bumps.select_nth_unstable_by(half, |a, b| a.position[axis].total_cmp(&b.position[axis]));
+            bumps
+                .select_nth_unstable_by(half, |a, b| a.position[axis].total_cmp(&b.position[axis]));
             let (lower, upper) = bumps.split_at_mut(half);
             self.grow(lower);
             self.grow(upper);
@@ -157,7 +158,8 @@ impl Tree {
             let node = &self.nodes[index];
             (node.log_height - 0.5 * (node.extent.gap(u) / node.widest).length_squared(), index)
         };
-        let (mut log_scale, mut terms, mut pending) = (f64::MIN, Terms::default(), vec![ceiling(0)]);
+        let (mut log_scale, mut terms, mut pending) =
+            (f64::MIN, Terms::default(), vec![ceiling(0)]);
         while let Some((most, index)) = pending.pop() {
             let node = &self.nodes[index];
             if most < log_scale + terms.value.ln() - DEPTH {

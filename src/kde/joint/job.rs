@@ -8,7 +8,9 @@ use crate::bandwidth::{Bandwidth, Method};
 use crate::density::{Adaptation, default_tol};
 use crate::error::{Error, ErrorKind, Note, NoteKind, Result};
 use crate::exec::Exec;
-use crate::joint::{self, Cells, Cloud, Frame, JointDensity, JointSelection, Model, Request, Shape};
+use crate::joint::{
+    self, Cells, Cloud, Frame, JointDensity, JointSelection, Model, Request, Shape,
+};
 use crate::kde::{Kde, Source};
 use crate::kernel::Kernel;
 use crate::matrix::BandwidthMatrix;
@@ -48,7 +50,10 @@ pub(super) struct Job<'a, 's> {
 impl<'a, 's> Job<'a, 's> {
     pub fn start(options: &'a Kde<'a>, source: Source<'s>) -> Result<Self> {
         let Source::Sample(sample) = source else {
-            return Err(Error::new(ErrorKind::Unsupported, "a joint estimate takes 2 or 3 columns, not 1"));
+            return Err(Error::new(
+                ErrorKind::Unsupported,
+                "a joint estimate takes 2 or 3 columns, not 1",
+            ));
         };
         let rows = sample.joint_rows(&options.all_supports(), &options.exec)?;
         options.check(sample.dimensions())?;
@@ -71,7 +76,8 @@ impl<'a, 's> Job<'a, 's> {
         // Chains are worth what their slowest column is.
         for axis in (0..self.dimensions()).filter(|_| !cloud.chains.is_empty()) {
             let options = Kde { exec: self.exec.step(0.1), ..Kde::new().bandwidth(Method::Scott) };
-            let alone = options.fit(self.sample.axis(axis)).map_err(|error| error.at_column(axis))?;
+            let alone =
+                options.fit(self.sample.axis(axis)).map_err(|error| error.at_column(axis))?;
             if alone.effective_size() < cloud.independent_size {
                 cloud.independent_size = alone.effective_size();
                 let note = alone.notes().iter().find(|note| note.kind == NoteKind::PoorMixing);
@@ -96,7 +102,8 @@ impl<'a, 's> Job<'a, 's> {
         let error = Model::cell_error(tol, bandwidth, &supports);
         if self.can_bin() && error >= SMALLEST_ERROR {
             // A fault in these rows is for the pass to report, which finds the first one.
-            let origin = Cloud::pilot(&self.rows, PILOT_ROWS).map_or(DVec3::ZERO, |pilot| pilot.centre());
+            let origin =
+                Cloud::pilot(&self.rows, PILOT_ROWS).map_or(DVec3::ZERO, |pilot| pilot.centre());
             let widths = Cells::widths_for(&Frame::new(bandwidth, origin, &supports), error);
             let most = self.rows.len() / LEAST_ROWS_PER_CELL;
             let empty = Cells::new(self.dimensions(), origin, widths);
@@ -115,17 +122,23 @@ impl<'a, 's> Job<'a, 's> {
 
     /// The adjusted bandwidth, and the cloud that was made on the way.
     pub fn choose(&mut self) -> Result<(Reduced, JointSelection)> {
-        let (Kde { adjust, sensitivity, .. }, dimensions) = (*self.options, self.dimensions());
+        let (Kde { adjust, bandwidth, sensitivity, .. }, dimensions) =
+            (*self.options, self.dimensions());
         let (supports, tol) = (self.options.all_supports(), self.options.tol_in(dimensions));
         let adjusted = |bandwidth: BandwidthMatrix| {
-            bandwidth.scaled(adjust).and_then(|scaled| scaled.check_room(&supports).map(|()| scaled))
+            bandwidth
+                .scaled(adjust)
+                .and_then(|scaled| scaled.check_room(&supports).map(|()| scaled))
         };
         let mut given = |bandwidth| {
             let bandwidth = adjusted(bandwidth)?;
             let reduced = self.reduce_for(&self.narrowest(&bandwidth)?, tol)?;
-            Ok::<_, Error>((reduced, JointSelection { bandwidth, method: None, notes: vec![], adaptation: None }))
+            Ok::<_, Error>((
+                reduced,
+                JointSelection { bandwidth, method: None, notes: vec![], adaptation: None },
+            ))
         };
-        let (reduced, mut selection) = match self.options.bandwidth {
+        let (reduced, mut selection) = match bandwidth {
             Bandwidth::Fixed(h) => given(BandwidthMatrix::diagonal(&[h; 3][..dimensions])?)?,
             Bandwidth::Matrix(matrix) => given(matrix)?,
             Bandwidth::Select(method) => {
@@ -189,7 +202,8 @@ impl<'a, 's> Job<'a, 's> {
             }
             drop((density, reduced));
             // Cells that hold uneven data need more room than the usual guess leaves.
-            reduced = if is_first { self.reduce_for(&narrowest, tol / 2.0)? } else { self.finest()? };
+            reduced =
+                if is_first { self.reduce_for(&narrowest, tol / 2.0)? } else { self.finest()? };
             is_first = false;
         }
     }

@@ -81,10 +81,16 @@ impl JointFit {
             shares: Vec::new(),
             chains: whole.chains.clone(),
             cell_widths: project(whole.cell_widths),
-            supports: [0, 1, 2].map(|k| axes.get(k).map(|&axis| whole.supports[axis]).unwrap_or_default()),
+            supports: [0, 1, 2]
+                .map(|k| axes.get(k).map(|&axis| whole.supports[axis]).unwrap_or_default()),
             ..*whole
         };
-        let model = Model { cloud: cloud.into(), bandwidth: self.bandwidth().of_axes(axes), ..self.model };
-        Ok(Self { density: JointDensity::new(model, exec)?, method: self.method, notes: self.notes_on(axes) })
+        let model =
+            Model { cloud: cloud.into(), bandwidth: self.bandwidth().of_axes(axes), ..self.model };
+        Ok(Self {
+            density: JointDensity::new(model, exec)?,
+            method: self.method,
+            notes: self.notes_on(axes),
+        })
     }
 }

@@ -66,7 +66,9 @@ impl Kde<'_> {
         let dimensions = job.dimensions();
         for (row, &bandwidth) in at.iter().enumerate() {
             let checked = self.bandwidth(bandwidth).check(dimensions);
-            checked.and(bandwidth.check_room(&self.all_supports())).map_err(|error| error.at_row(row))?;
+            checked
+                .and(bandwidth.check_room(&self.all_supports()))
+                .map_err(|error| error.at_row(row))?;
         }
         let (cloud, request) = (job.finest()?.cloud, job.request(method));
         let is_exact = self.tol_in(dimensions) < default_tol(dimensions);

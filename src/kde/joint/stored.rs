@@ -83,12 +83,25 @@ impl JointFit {
 impl Head {
     /// Fails unless the model is one that a fit could have.
     fn model(self, points: Vec<Point>) -> Result<Model> {
-        let Self { kernel, adaptation, tol, size, independent_size, correlations: [xy, xz, yz], .. } = self;
+        let Self {
+            kernel,
+            adaptation,
+            tol,
+            size,
+            independent_size,
+            correlations: [xy, xz, yz],
+            ..
+        } = self;
         let dimensions = BandwidthMatrix::diagonal(&self.widths)?.dimensions();
-        ensure!(dimensions == 3 || [xz, yz] == [0.0; 2], BadStoredForm, "two axes have three correlations");
+        ensure!(
+            dimensions == 3 || [xz, yz] == [0.0; 2],
+            BadStoredForm,
+            "two axes have three correlations"
+        );
         let correlation = DMat3::from_cols_array(&[1.0, xy, xz, xy, 1.0, yz, xz, yz, 1.0]);
         let bandwidth = BandwidthMatrix::new(dimensions, padded(&self.widths, 1.0), correlation)?;
-        let options = Kde::new().kernel(kernel).bandwidth(bandwidth).supports(&self.supports).tol(tol);
+        let options =
+            Kde::new().kernel(kernel).bandwidth(bandwidth).supports(&self.supports).tol(tol);
         let supports = options.all_supports();
         options.check(dimensions).and(bandwidth.check_room(&supports))?;
         ensure!(
@@ -100,7 +113,8 @@ impl Head {
         let is_sound = |&Point { position, mass }: &Point| {
             mass > 0.0
                 && position.abs().cmple(DVec3::splat(2.0 * MAX_MAGNITUDE)).all()
-                && (0..3).all(|axis| supports[axis].depth(position[axis]) >= -bandwidth.widths[axis])
+                && (0..3)
+                    .all(|axis| supports[axis].depth(position[axis]) >= -bandwidth.widths[axis])
         };
         ensure!(
             points.iter().all(is_sound)
@@ -121,7 +135,15 @@ impl Head {
             BadStoredForm,
             "the chains do not hold the points"
         );
-        let cloud = Cloud { dimensions, points, chains, size, independent_size, supports, ..Cloud::default() };
+        let cloud = Cloud {
+            dimensions,
+            points,
+            chains,
+            size,
+            independent_size,
+            supports,
+            ..Cloud::default()
+        };
         Ok(Model { cloud: cloud.into(), kernel, bandwidth, adaptation, tol })
     }
 }
