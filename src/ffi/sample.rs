@@ -220,7 +220,7 @@ pub(super) unsafe fn each_axis<'a, T>(
 ) -> Result<&'a [T]> {
     match dimensions {
         0 => Err(bad_argument(format!("`{name}` has 0 dimensions"))),
-        ..=KERNFOLD_MAX_DIMENSIONS => unsafe { array(items, dimensions, name) },
+        1..=KERNFOLD_MAX_DIMENSIONS => unsafe { array(items, dimensions, name) },
         _ => Err(crate::sample::too_many_columns(dimensions)),
     }
 }

@@ -2,6 +2,7 @@
 #![allow(dead_code, reason = "each test or benchmark uses its own share")]
 
 pub mod data;
+pub mod joint;
 pub mod mixture;
 pub mod oracle;
 

@@ -1,0 +1,142 @@
+//! Bounds on each axis.
+
+use kernfold::{BandwidthMatrix, Boundary, Exec, JointFit, Kde, Kernel, Support};
+use rand::RngExt;
+
+use super::{at, draw, integrate, node, view, window};
+use crate::support::assert_close;
+use crate::support::data::{self, Shape};
+use crate::support::joint::{covariance, row, sample};
+use crate::support::oracle::bounded_kernel;
+
+fn between(lower: f64, upper: f64, boundary: Boundary) -> Support {
+    Support { lower, upper, boundary }
+}
+
+fn area(fit: &JointFit, sides: &[(f64, f64)], nodes: usize) -> f64 {
+    let windows: Vec<_> = sides.iter().map(|&(from, to)| window(from, to, nodes)).collect();
+    integrate(&view(fit, &windows), |_, density| density)
+}
+
+#[test]
+fn a_uniform_square_stays_flat_into_its_corners() {
+    let steps = data::midpoints(40);
+    let columns = vec![steps.repeat(40), steps.iter().flat_map(|&y| [y; 40]).collect()];
+    for boundary in Boundary::ALL {
+        for kernel in [Kernel::Gaussian, Kernel::Biweight] {
+            let options =
+                at(&[0.1, 0.15]).kernel(kernel).supports(&[between(0.0, 1.0, boundary); 2]);
+            let fit = options.fit_joint(sample(&columns)).unwrap();
+            assert!(
+                view(&fit, &[]).values.iter().all(|value| (value - 1.0).abs() < 0.02),
+                "{boundary:?}"
+            );
+            assert_eq!([[-0.01, 0.5], [0.5, 1.01]].map(|x| fit.pdf(&x).unwrap()), [0.0; 2]);
+        }
+    }
+}
+
+#[test]
+fn images_match_the_product_of_bounded_kernels() {
+    let columns = draw(&[Shape::Uniform; 3], 60, 1);
+    let supports = [
+        between(0.0, 1.0, Boundary::Periodic),
+        between(0.0, f64::INFINITY, Boundary::Reflect),
+        between(0.0, 1.0, Boundary::Reflect),
+    ];
+    for (kernel, widths) in
+        [(Kernel::Gaussian, [0.1, 0.2, 0.6]), (Kernel::Epanechnikov, [0.6, 0.1, 0.2])]
+    {
+        let fit = at(&widths)
+            .kernel(kernel)
+            .supports(&supports)
+            .tol(1e-4)
+            .fit_joint(sample(&columns))
+            .unwrap();
+        let grid = view(&fit, &[window(0.0, 1.0, 5); 3]);
+        let peak = grid.values.iter().copied().fold(0.0, f64::max);
+        for (index, value) in grid.values.iter().enumerate() {
+            let x = node(&grid, index);
+            let along = [0, 1, 2].map(|j| bounded_kernel(kernel, widths[j], supports[j], x[j]));
+            let term = |i: usize| (0..3).map(|j| along[j](columns[j][i])).product::<f64>();
+            let expected = (0..60).map(term).sum::<f64>() / 60.0;
+            assert!((value - expected).abs() < 1e-4 * peak, "{kernel:?} at {x:?}");
+            if kernel == Kernel::Gaussian {
+                assert!((fit.log_pdf(&x).unwrap() - expected.ln()).abs() < 1e-3);
+            }
+        }
+    }
+}
+
+#[test]
+fn one_linear_bound_matches_the_boundary_kernel() {
+    let mut columns = draw(&[Shape::Normal; 2], 3000, 2);
+    columns[1] = data::map(&columns[1], f64::abs);
+    let supports = [Support::default(), between(0.0, f64::INFINITY, Boundary::Linear)];
+    for kernel in [Kernel::Gaussian, Kernel::Triangular] {
+        let fit =
+            at(&[0.4, 0.3]).kernel(kernel).supports(&supports).fit_joint(sample(&columns)).unwrap();
+        // The two differ by the constant that brings the area to 1.
+        let ratio = |x: [f64; 2]| {
+            let along = [0, 1].map(|j| bounded_kernel(kernel, [0.4, 0.3][j], supports[j], x[j]));
+            let sum: f64 =
+                (0..3000).map(|i| along[0](columns[0][i]) * along[1](columns[1][i])).sum();
+            fit.pdf(&x).unwrap() / (sum / 3000.0)
+        };
+        for x in [[0.0, 0.0], [0.7, 0.1], [-0.5, 0.4]] {
+            assert_close(ratio(x), ratio([0.0, 1.0]), 1e-3);
+        }
+        assert_close(area(&fit, &[(-6.0, 6.0), (0.0, 6.0)], 600), 1.0, 5e-4);
+    }
+}
+
+#[test]
+fn bounded_fits_keep_to_tol_and_have_area_one() {
+    let mut rng = data::rng(5);
+    for case in 0..24 {
+        let (dimensions, n) = (2 + case % 2, [1, 5, 40, 400][case / 2 % 4]);
+        let columns = draw(&vec![Shape::Uniform; dimensions], n, case as u64);
+        let boundaries =
+            [Boundary::Linear, Boundary::Linear, Boundary::Reflect, Boundary::Periodic];
+        let supports: Vec<_> =
+            columns.iter().map(|_| between(0.0, 1.0, boundaries[rng.random_range(0..4)])).collect();
+        let widths: Vec<f64> = columns.iter().map(|_| rng.random_range(0.08..0.35)).collect();
+        let matrix =
+            BandwidthMatrix::full(&covariance(&widths, [0.0, 0.6, -0.3][case % 3])).unwrap();
+        let options =
+            Kde::new().bandwidth(matrix).supports(&supports).adaptive([0.0, 0.0, 0.5][case / 8]);
+        let [fit, exact] =
+            [options, options.tol(0.0)].map(|kde| kde.fit_joint(sample(&columns)).unwrap());
+
+        let windows = vec![window(0.0, 1.0, [0, 0, 15, 5][dimensions]); dimensions];
+        let (fast, slow) = (view(&fit, &windows).values, view(&exact, &windows).values);
+        let peak = slow.iter().copied().fold(exact.pdf(&row(&columns, 0)).unwrap(), f64::max);
+        let error = fast.iter().zip(&slow).map(|(a, b)| (a - b).abs() / peak).fold(0.0, f64::max);
+        assert!(error <= fit.tol(), "case {case}: {error:.2e}");
+        let area = area(&fit, &vec![(0.0, 1.0); dimensions], [0, 0, 200, 50][dimensions]);
+        assert!((area - 1.0).abs() <= fit.tol(), "case {case}: area {area}");
+    }
+}
+
+#[test]
+fn a_slope_at_a_bound_is_kept_under_a_tilted_kernel() {
+    let mut columns = draw(&[Shape::Normal, Shape::Uniform], 200_000, 4);
+    columns[1] = data::map(&columns[1], |u| -u.ln());
+    let matrix = BandwidthMatrix::full(&covariance(&[0.15, 0.15], 0.5)).unwrap();
+    let supports = [Support::default(), between(0.0, f64::INFINITY, Boundary::Linear)];
+    let fit = Kde::new().bandwidth(matrix).supports(&supports).fit_joint(sample(&columns)).unwrap();
+    for x in [[0.0, 0.0], [1.0, 0.0], [-1.0, 0.0], [0.0, 0.2_f64]] {
+        assert_close(fit.pdf(&x).unwrap(), 0.398_942 * (-x[0] * x[0] / 2.0 - x[1]).exp(), 0.06);
+    }
+    let exec = Exec::default();
+    assert_eq!(fit.modes(&exec).unwrap()[0].x[1], 0.0);
+    assert_close(fit.mean(&exec).unwrap()[1], 1.0, 0.01);
+    let line = &fit.contour(0.5, &exec).unwrap().lines[0];
+    assert!(line.iter().all(|at| at[1] >= 0.0) && line.iter().any(|at| at[1] == 0.0));
+
+    let mut draws = vec![0.0; 80_000];
+    fit.draw(1, &mut draws, &exec).unwrap();
+    let near = draws[40_000..].iter().filter(|&&y| y < 0.1).count();
+    assert!(draws[40_000..].iter().all(|&y| y >= 0.0));
+    assert_close(near as f64 / 40_000.0, 1.0 - (-0.1_f64).exp(), 0.06);
+}
