@@ -20,12 +20,12 @@
 #define KERNFOLD_MAX_ROWS 68719476736
 
 // The most columns that a sample may have.
-#define KERNFOLD_MAX_DIMENSIONS 1
+#define KERNFOLD_MAX_DIMENSIONS 3
 
 // The most bandwidths that `kernfold_fit_each` takes.
 #define KERNFOLD_MAX_FITS 1024
 
-// The most nodes that a view may have: 2^26.
+// The most nodes that a view may have, over all of its axes: 2^26.
 #define KERNFOLD_MAX_NODES 67108864
 
 // An accumulator's budget in bytes, unless it is given one: 32 MiB.
@@ -50,6 +50,10 @@ typedef struct kernfold_accumulator kernfold_accumulator;
 
 // A stored form. Free it with `kernfold_bytes_free`.
 typedef struct kernfold_bytes kernfold_bytes;
+
+// The boundary of the smallest 2-D region that holds a given probability. Free it with
+// `kernfold_contour_free`.
+typedef struct kernfold_contour kernfold_contour;
 
 // A density estimate. It keeps no pointer to the data. Free it with `kernfold_fit_free`.
 typedef struct kernfold_fit kernfold_fit;
@@ -107,6 +111,9 @@ typedef int32_t kernfold_method;
 // One of `KERNFOLD_BOUNDARY_*`: what an estimate does at a bound.
 typedef int32_t kernfold_boundary;
 
+// One of `KERNFOLD_SHAPE_*`: which bandwidth matrices a selector chooses among.
+typedef int32_t kernfold_shape;
+
 // Hard limits along one axis. The estimate has no mass beyond them, and an observation there is
 // an error.
 typedef struct {
@@ -140,14 +147,15 @@ typedef struct {
     kernfold_kernel kernel;
     // How to select the bandwidth when none is given. Default: `KERNFOLD_METHOD_AUTO`.
     kernfold_method method;
-    // A given bandwidth h, the kernel's standard deviation. Default: null, to select it.
+    // A given bandwidth: one h, the kernel's standard deviation; an h for each axis; or the
+    // matrix H, the kernel's covariance. Default: null, to select it.
     const double *bandwidth;
-    // The number of values at `bandwidth`. Default: 1.
+    // The number of values at `bandwidth`: 1, the number of axes, or its square. Default: 1.
     size_t bandwidth_length;
     // A factor on the bandwidth, given or selected. Default: 1.
     double adjust;
     // The greatest error, as a fraction of the estimate's peak; 0 asks for the direct sum.
-    // Default: NaN, which stands for 1e-4.
+    // Default: NaN, which stands for 1e-4 in one dimension, 1e-3 in two and 1e-2 in three.
     double tol;
     // The bounds, one `kernfold_support` for each axis. Default: null, for none.
     const kernfold_support *support;
@@ -157,6 +165,11 @@ typedef struct {
     kernfold_exec exec;
     // The adaptive estimator's sensitivity, in [0, 1]; 0.5 is usual. Default: 0, for a fixed h.
     double adaptive;
+    // Which matrices to select among, in two or three dimensions. Default:
+    // `KERNFOLD_SHAPE_DEFAULT`.
+    kernfold_shape shape;
+    // Unused.
+    int32_t reserved;
 } kernfold_options;
 
 // One of `KERNFOLD_ELEMENT_*`: the type of a column's values.
@@ -231,10 +244,12 @@ typedef struct {
     const char *message;
 } kernfold_note;
 
-// One of `KERNFOLD_QUANTITY_*`: what to evaluate.
+// One of `KERNFOLD_QUANTITY_*`: what to evaluate. A joint fit has the density, its logarithm and
+// the bandwidth.
 typedef int32_t kernfold_quantity;
 
-// Where to show an estimate along one axis. Start from `kernfold_window_default`.
+// Where to show an estimate along one axis. Start from `kernfold_window_default`. In two and three
+// dimensions the default edges leave out far observations, and their share is noted.
 typedef struct {
     // The first node. Default: NaN, for `cut` bandwidths below the data.
     double from;
@@ -243,7 +258,7 @@ typedef struct {
     // See `from` and `to`. Default: 4.
     double cut;
     // The number of evenly spaced nodes. Default: 0, for as many as resolve the estimate,
-    // skipping empty stretches.
+    // skipping empty stretches in one dimension; at most 512 in two, and 96 in three.
     size_t nodes;
 } kernfold_window;
 
@@ -254,6 +269,14 @@ typedef struct {
     // The upper end.
     double upper;
 } kernfold_interval;
+
+// A corner of a contour line.
+typedef struct {
+    // Along the first axis.
+    double x;
+    // Along the second.
+    double y;
+} kernfold_vertex;
 
 // A bandwidth and its cross-validation score.
 typedef struct {
@@ -394,6 +417,9 @@ typedef struct {
 // share of the mass.
 #define KERNFOLD_NOTE_COARSE_TAILS 10
 
+// The default window leaves out far observations; `value` is their share of the sample.
+#define KERNFOLD_NOTE_OUTSIDE_WINDOW 11
+
 // `double`
 #define KERNFOLD_ELEMENT_F64 0
 
@@ -475,6 +501,15 @@ typedef struct {
 // Mass beyond one bound comes in at the other, as for angles. Both must be finite.
 #define KERNFOLD_BOUNDARY_PERIODIC 2
 
+// Full for the Gaussian kernel, and diagonal for the others.
+#define KERNFOLD_SHAPE_DEFAULT -1
+
+// Any, so that the kernel can lie along the data. It is for the Gaussian only.
+#define KERNFOLD_SHAPE_FULL 0
+
+// One bandwidth for each axis: the product kernel.
+#define KERNFOLD_SHAPE_DIAGONAL 1
+
 // The density.
 #define KERNFOLD_QUANTITY_PDF 0
 
@@ -494,6 +529,7 @@ typedef struct {
 #define KERNFOLD_QUANTITY_SECOND_DERIVATIVE 5
 
 // h(x) for the local estimator, the h that an observation there gets for the adaptive one, else h.
+// In two and three dimensions it is the factor on h.
 #define KERNFOLD_QUANTITY_BANDWIDTH 6
 
 // `lambda`, on the whole numbers from 0. Its pdf is a probability.
@@ -579,6 +615,14 @@ kernfold_status kernfold_boundary_parse(const char *name,
                                         kernfold_boundary *boundary,
                                         kernfold_error *error);
 
+// A shape's name, or null if there is no such shape. Codes run from 0 without gaps.
+const char *kernfold_shape_name(kernfold_shape shape);
+
+// Finds a shape by its name, in either case.
+kernfold_status kernfold_shape_parse(const char *name,
+                                     kernfold_shape *shape,
+                                     kernfold_error *error);
+
 // Sets every option to its default. `size` is `sizeof *options`.
 kernfold_status kernfold_options_init(kernfold_options *options,
                                       size_t size,
@@ -591,13 +635,14 @@ kernfold_status kernfold_kde(const double *x,
                              kernfold_fit **fit,
                              kernfold_error *error);
 
-// Fits a density to any sample: strided, weighted or of another type. `options` may be null.
+// Fits a density to any sample: of one to three columns, strided, weighted or of another type.
+// `options` may be null.
 kernfold_status kernfold_fit_new(const kernfold_sample *sample,
                                  const kernfold_options *options,
                                  kernfold_fit **fit,
                                  kernfold_error *error);
 
-// Fits one sample at each of `count` bandwidths, which stand in for the one in `options`. `fits`
+// Fits one column at each of `count` bandwidths, which stand in for the one in `options`. `fits`
 // receives `count` handles, each to be freed; on failure all are null. `options` may be null.
 kernfold_status kernfold_fit_each(const kernfold_sample *sample,
                                   const kernfold_options *options,
@@ -615,13 +660,21 @@ kernfold_status kernfold_fit_describe(const kernfold_fit *fit,
                                       size_t size,
                                       kernfold_error *error);
 
-// Copies the bandwidth to `bandwidth`, which has room for `capacity` values. In one dimension it
-// is the one value h. Unless `length` is null, it receives the number of values.
+// Copies h, the kernel's standard deviation along each axis, to `bandwidth`, which has room for
+// `capacity` values. Unless `length` is null, it receives the number of values.
 kernfold_status kernfold_fit_bandwidth(const kernfold_fit *fit,
                                        double *bandwidth,
                                        size_t capacity,
                                        size_t *length,
                                        kernfold_error *error);
+
+// Copies H, the kernel's covariance matrix, as `kernfold_fit_bandwidth` does h. It has the square
+// of the number of axes as its length.
+kernfold_status kernfold_fit_bandwidth_matrix(const kernfold_fit *fit,
+                                              double *matrix,
+                                              size_t capacity,
+                                              size_t *length,
+                                              kernfold_error *error);
 
 // The fit's bounds along `axis`, counted from 0. They are infinite where it has none.
 kernfold_status kernfold_fit_support(const kernfold_fit *fit,
@@ -680,7 +733,7 @@ kernfold_status kernfold_view_nodes(const kernfold_view *view,
                                     size_t *count,
                                     kernfold_error *error);
 
-// Lends the density at the nodes.
+// Lends the density at the nodes, with the first axis fastest.
 kernfold_status kernfold_view_values(const kernfold_view *view,
                                      const double **values,
                                      size_t *count,
@@ -710,15 +763,16 @@ kernfold_status kernfold_fit_mean(const kernfold_fit *fit,
                                   size_t capacity,
                                   kernfold_error *error);
 
-// Writes the estimate's variance, which in one dimension is one value. `variance` has room for
-// `capacity` values.
+// Writes the estimate's variance, or in two and three dimensions its covariance matrix.
+// `variance` has room for `capacity` values.
 kernfold_status kernfold_fit_variance(const kernfold_fit *fit,
                                       double *variance,
                                       size_t capacity,
                                       kernfold_error *error);
 
-// Writes `count` independent draws to `values`, which has room for `capacity` values. A seed
-// gives the same draws in every language. `exec` may be null.
+// Writes `count` independent draws to `values`, which has room for `capacity` values: draw i
+// along axis j is at `i + j * count`. A seed gives the same draws in every language.
+// `exec` may be null.
 kernfold_status kernfold_fit_draw(const kernfold_fit *fit,
                                   uint64_t seed,
                                   size_t count,
@@ -775,11 +829,44 @@ kernfold_status kernfold_region_level(const kernfold_region *region,
                                       double *level,
                                       kernfold_error *error);
 
-// Lends the pieces of a 1-D region, in ascending order.
+// Lends the pieces of a 1-D region, in ascending order. A joint region has only its level.
 kernfold_status kernfold_region_intervals(const kernfold_region *region,
                                           const kernfold_interval **intervals,
                                           size_t *count,
                                           kernfold_error *error);
+
+// Makes the fit of `count` of a joint fit's `axes`, counted from 0, at the same bandwidth. `exec`
+// may be null.
+kernfold_status kernfold_fit_marginal(const kernfold_fit *fit,
+                                      const size_t *axes,
+                                      size_t count,
+                                      const kernfold_exec *exec,
+                                      kernfold_fit **marginal,
+                                      kernfold_error *error);
+
+// Traces the contour of a 2-D fit that encloses `probability`. `exec` may be null.
+kernfold_status kernfold_fit_contour(const kernfold_fit *fit,
+                                     double probability,
+                                     const kernfold_exec *exec,
+                                     kernfold_contour **contour,
+                                     kernfold_error *error);
+
+// Frees a contour.
+void kernfold_contour_free(kernfold_contour *contour);
+
+// The density on the contour, and the number of its lines.
+kernfold_status kernfold_contour_describe(const kernfold_contour *contour,
+                                          double *level,
+                                          size_t *lines,
+                                          kernfold_error *error);
+
+// Lends one line, counted from 0. It ends on its first vertex, and runs along any bound that the
+// region meets.
+kernfold_status kernfold_contour_line(const kernfold_contour *contour,
+                                      size_t index,
+                                      const kernfold_vertex **vertices,
+                                      size_t *count,
+                                      kernfold_error *error);
 
 // Selects a bandwidth without making the estimate. `options` may be null.
 kernfold_status kernfold_select(const kernfold_sample *sample,
@@ -797,12 +884,20 @@ kernfold_status kernfold_selection_bandwidth(const kernfold_selection *selection
                                              size_t *length,
                                              kernfold_error *error);
 
+// Copies the matrix H of that bandwidth, as `kernfold_fit_bandwidth_matrix` does.
+kernfold_status kernfold_selection_bandwidth_matrix(const kernfold_selection *selection,
+                                                    double *matrix,
+                                                    size_t capacity,
+                                                    size_t *length,
+                                                    kernfold_error *error);
+
 // The method used, or `KERNFOLD_METHOD_NONE` if the bandwidth was given.
 kernfold_status kernfold_selection_method(const kernfold_selection *selection,
                                           kernfold_method *method,
                                           kernfold_error *error);
 
-// Lends the score curve, by ascending bandwidth. It is empty for the rules of thumb.
+// Lends the score curve, by ascending bandwidth. It is empty for the rules of thumb, and
+// in two and three dimensions.
 kernfold_status kernfold_selection_curve(const kernfold_selection *selection,
                                          const kernfold_trial **trials,
                                          size_t *count,
@@ -821,7 +916,7 @@ kernfold_status kernfold_selection_notes(const kernfold_selection *selection,
                                          kernfold_error *error);
 
 // Writes to `scores` the score at each of `count` bandwidths. `options->method` names the
-// score: `KERNFOLD_METHOD_LSCV` or `KERNFOLD_METHOD_M1`.
+// score: LSCV, M1, LCV or BCV. Each bandwidth has `options->bandwidth_length` values.
 kernfold_status kernfold_cv_score(const kernfold_sample *sample,
                                   const kernfold_options *options,
                                   const double *bandwidths,
