@@ -8,7 +8,7 @@ answers <- function(fit) {
   region <- hdr(fit, 0.9)
   c(
     cdf(fit, fit$x), local_bandwidth(fit, fit$x), band$lower, band$upper,
-    quantile(fit, 0.25), mean(fit), variance(fit), peaks$x, peaks$y,
+    quantile(fit, 0.25), mean(fit), variance(fit), peaks$x, peaks$density,
     region$level[[1L]], rbind(region$lower, region$upper)
   )
 }

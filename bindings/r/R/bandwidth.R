@@ -1,16 +1,41 @@
 bandwidth <- function(x, method = "auto", ...) {
-  .Call(c_select, selection_request(x = x, method = method, ...))$bw
+  request <- selection_request(x = x, method = method, ...)
+  if (is.null(request$axes)) return(.Call(c_select, request)$bw)
+  report <- joint_report(request)
+  if (identical(tolower(request$shape), "diagonal")) report$bw else report$H
 }
 
 bandwidth_report <- function(x, method = "auto", ...) {
-  report <- .Call(c_select, selection_request(x = x, method = method, ...))
+  request <- selection_request(x = x, method = method, ...)
+  is_joint <- !is.null(request$axes)
+  report <- if (is_joint) joint_report(request) else .Call(c_select, request)
   class(report) <- "kernfold_report"
   report
 }
 
+joint_report <- function(request) {
+  report <- naming_columns(request$axes, .Call(c_select, request))
+  name_bandwidth(report, request$columns)
+}
+
 cv_score <- function(x, h, method = "lscv", ...) {
   request <- selection_request(x = x, method = method, ...)
-  .Call(c_cv_score, request, as.double(as_numbers(h, "h")))
+  if (!is.null(request$axes)) return(joint_scores(request, h))
+  .Call(c_cv_score, request, rbind(as.double(as_numbers(h, "h"))))
+}
+
+joint_scores <- function(request, h) {
+  if (!is.list(h)) h <- list(h)
+  bandwidths <- lapply(h, joint_bandwidth, "h", request$axes)
+  scores <- structure(numeric(length(h)), names = names(h))
+  # The library scores bandwidths of one form at a time.
+  for (alike in split(seq_along(h), lengths(bandwidths))) {
+    columns <- do.call(cbind, unname(bandwidths[alike]))
+    scores[alike] <- naming_columns(
+      request$axes, .Call(c_cv_score, request, columns)
+    )
+  }
+  scores
 }
 
 selection_request <- function(..., x, method, bw) {

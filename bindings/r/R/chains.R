@@ -8,7 +8,7 @@ with_chains <- function(request) {
       refuse("'x' has chains of its own, so 'chain' cannot be \"columns\"")
     }
     if (is.null(chain) || isTRUE(chain)) chain <- draws$chain
-    request <- with_variable(request, draws$variables)
+    request <- with_variables(request, draws$variables)
   } else if (identical(chain, "columns")) {
     if (length(dim(request$x)) != 2L) {
       refuse("chain = \"columns\" needs a matrix of iterations by chains")
@@ -69,7 +69,7 @@ matrix_variables <- function(draws) {
 }
 
 # The posterior package keeps importance weights as one more variable.
-with_variable <- function(request, variables) {
+with_variables <- function(request, variables) {
   log_weights <- variables[[".log_weight"]]
   if (!is.null(log_weights)) {
     if (!is.null(request$weights)) refuse("'x' has 'weights' of its own")
@@ -77,14 +77,9 @@ with_variable <- function(request, variables) {
     variables[[".log_weight"]] <- NULL
   }
   if (length(variables) == 0L) raise("empty", "'x' holds no variables")
-  if (length(variables) > 1L) {
-    raise("unsupported", sprintf(
-      "'x' holds %d variables; choose one of %s", length(variables),
-      toString(sprintf("'%s'", names(variables)), width = 200L)
-    ))
-  }
   request$columns <- names(variables)
-  request$x <- variables[[1L]]
+  is_single <- length(variables) == 1L
+  request$x <- if (is_single) variables[[1L]] else list2DF(variables)
   request
 }
 

@@ -1,11 +1,20 @@
 # Raises every error of the package, the library's too (see src/conditions.c).
-raise <- function(kind, message, row = NA_real_, column = NA_real_) {
+raise <- function(kind, message, row = NA_real_, column = NA_real_,
+                  axes = NULL) {
   remedy <- if (kind == "not_finite") "; see na.rm = TRUE"
   stop(errorCondition(
-    paste0(message, place(row, column), remedy),
-    row = row, column = column,
+    paste0(message, place(row, column, axes), remedy),
+    kind = kind, cause = message, row = row, column = column,
     class = c(paste0("kernfold_", kind), "kernfold_error")
   ))
+}
+
+# The library knows columns only by their number.
+naming_columns <- function(axes, call) {
+  withCallingHandlers(call, kernfold_error = function(error) {
+    if (is.na(error$column)) return()
+    raise(error$kind, error$cause, error$row, error$column, axes)
+  })
 }
 
 refuse <- function(format, ...) {
@@ -18,11 +27,18 @@ refuse_unused <- function(names, count) {
   refuse("unused argument: %s", toString(shown))
 }
 
-place <- function(row, column) {
-  index <- c(row = row, column = column)
-  index <- index[!is.na(index)]
-  if (length(index) == 0L) return("")
-  sprintf(" (%s)", toString(sprintf("%s %.0f", names(index), index)))
+place <- function(row, column, axes = NULL) {
+  parts <- c(
+    if (!is.na(row)) sprintf("row %.0f", row),
+    if (!is.na(column)) paste("column", column_label(column, axes))
+  )
+  if (is.null(parts)) "" else sprintf(" (%s)", toString(parts))
+}
+
+# Columns by their names in quotes, or by their numbers where they have none.
+column_label <- function(columns, axes) {
+  names <- as.character(axes)[columns]
+  ifelse(is.na(names) | !nzchar(names), columns, sprintf("'%s'", names))
 }
 
 # Called by src/scope.c once a call has proved slow, and with NA when it ends.

@@ -1,11 +1,12 @@
 cdf <- function(fit, q, threads = NULL) {
-  check_fit(fit, "fit")
+  check_line_fit(fit, "fit", "cdf()")
   evaluate(fit, "cdf", q, "q", threads)
 }
 
 quantile.kernfold <- function(x, probs = seq(0, 1, 0.25), names = TRUE, ...,
                               threads = NULL) {
   if (...length() > 0L) refuse_unused(...names(), ...length())
+  check_line_fit(x, "x", "a quantile")
   values <- evaluate(x, "quantile", probs, "probs", threads)
   names(values) <- if (names) ifelse(is.na(probs), "", format_percent(probs))
   values
@@ -17,11 +18,14 @@ median.kernfold <- function(x, na.rm = FALSE, ...) {
 
 mean.kernfold <- function(x, ...) {
   if (...length() > 0L) refuse_unused(...names(), ...length())
-  .Call(c_moments, stored_form(x))[[1L]]
+  means <- .Call(c_moments, stored_form(x))$mean
+  if (is_joint(x)) names(means) <- x$columns
+  means
 }
 
 variance <- function(fit) {
-  .Call(c_moments, stored_form(fit))[[2L]]
+  variance <- .Call(c_moments, stored_form(fit))$variance
+  if (is_joint(fit)) name_square(variance, fit$columns) else variance
 }
 
 # The posterior package has generics of these names, which may mask ours.
@@ -29,20 +33,25 @@ posterior_cdf <- function(x, q, ...) cdf(x, q, ...)
 posterior_variance <- function(x, ...) variance(x, ...)
 
 modes <- function(fit) {
-  .Call(c_modes, stored_form(fit))
+  columns <- .Call(c_modes, stored_form(fit))
+  density_frame(fit, columns)
 }
 
 hdr <- function(fit, prob = 0.95) {
   stored <- stored_form(fit)
-  if (length(prob) == 0L) refuse("'prob' must hold a probability")
   region <- function(prob) .Call(c_hdr, stored, prob)
-  do.call(rbind, lapply(unname(as_numbers(prob, "prob")), region))
+  do.call(rbind, lapply(as_probabilities(prob), region))
+}
+
+as_probabilities <- function(prob) {
+  if (length(prob) == 0L) refuse("'prob' must hold a probability")
+  as.double(as_numbers(prob, "prob"))
 }
 
 bands <- function(fit, level = 0.95, newdata = fit$x, threads = NULL) {
-  stored <- stored_form(fit)
+  check_line_fit(fit, "fit", "bands()")
   points <- as_points(newdata, fit$columns, "newdata")
-  limits <- .Call(c_band, stored, level, points, threads)
+  limits <- .Call(c_band, fit$stored, level, points, threads)
   data.frame(
     x = as.double(unlist(points, use.names = FALSE)),
     y = unname(predict(fit, newdata, threads = threads)), limits
@@ -58,5 +67,9 @@ simulate.kernfold <- function(object, nsim = 1, seed = NULL, ...) {
     on.exit(assign(".Random.seed", stream, globalenv()))
     set.seed(seed)
   }
-  .Call(c_draw, stored_form(object), nsim)
+  draws <- .Call(c_draw, stored_form(object), nsim)
+  if (!is_joint(object)) return(draws)
+  dim(draws) <- c(length(draws) / length(object$bw), length(object$bw))
+  colnames(draws) <- object$columns
+  draws
 }

@@ -2,6 +2,9 @@ kde_each <- function(x, bw, ..., n = NULL, from = NULL, to = NULL, cut = 4) {
   bandwidths <- as.double(as_numbers(bw, "bw"))
   if (length(bandwidths) == 0L) refuse("'bw' must hold a bandwidth")
   request <- new_request(..., x = x, bw = NULL)
+  if (!is.null(request$axes)) {
+    raise("unsupported", "kde_each() is for one column; use lapply() and kde()")
+  }
   window <- list(n = n, from = from, to = to, cut = cut)
   origin <- provenance(match.call(), request$columns)
   fits <- .Call(c_fit_each, request, bandwidths, window, origin)

@@ -1,5 +1,5 @@
 kde <- function(x, bw = "auto", adjust = 1, kernel = "gaussian",
-                weights = NULL, ..., counts = NULL, bounds = NULL,
+                weights = NULL, ..., counts = NULL, shape = NULL, bounds = NULL,
                 boundary = "linear", periodic = FALSE, chain = NULL,
                 adaptive = 0, n = NULL, from = NULL, to = NULL, cut = 4,
                 tol = NULL, na.rm = FALSE, threads = NULL) {
@@ -13,11 +13,21 @@ kde <- function(x, bw = "auto", adjust = 1, kernel = "gaussian",
   }
   force(x)
   request <- as_request(environment())
-  .Call(c_fit, request, provenance(match.call(), request$columns))
+  origin <- provenance(match.call(), request$columns)
+  if (is.null(request$axes)) return(.Call(c_fit, request, origin))
+  origin$points <- thinned_rows(request)
+  name_axes(naming_columns(request$axes, .Call(c_fit, request, origin)))
 }
 
 kde_from_bytes <- function(x, n = NULL, from = NULL, to = NULL, cut = 4) {
-  .Call(c_restore, x, environment(), provenance(match.call(), NULL))
+  window <- list(n = n, from = from, to = to, cut = cut)
+  restore(x, window, provenance(match.call(), NULL))
+}
+
+restore <- function(stored, window, origin) {
+  axes <- axis_names(origin$columns, .Call(c_dimensions, stored))
+  window <- with_windows(window, axes)
+  name_axes(naming_columns(axes, .Call(c_restore, stored, window, origin)))
 }
 
 # The fields of a fit that only R knows.
@@ -30,6 +40,15 @@ check_fit <- function(fit, name) {
   if (!inherits(fit, "kernfold")) {
     refuse("'%s' must be a fit from kde(), not %s", name, class(fit)[1L])
   }
+}
+
+check_line_fit <- function(fit, name, job) {
+  if (inherits(fit, "kernfold_joint")) {
+    raise("unsupported", sprintf(
+      "%s is for fits of one axis; take one with marginal()", job
+    ))
+  }
+  check_fit(fit, name)
 }
 
 stored_form <- function(fit) {

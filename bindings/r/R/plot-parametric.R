@@ -8,7 +8,7 @@ family_bounds <- list(
 plot.kernfold_dist <- function(x, y = NULL, main = x$data.name, ylim = NULL,
                                col = 2L, legend = NULL, ...) {
   if (is.null(y)) y <- kernel_estimate(x)
-  check_fit(y, "y")
+  check_line_fit(y, "y", "a plot of a family")
   if (is.null(ylim)) {
     # A pole, as of a gamma with a small shape, must not flatten all the rest.
     fitted <- range(0, dist_curve(x, y$x)$y, finite = TRUE)[2L]

@@ -64,6 +64,9 @@ emptier_corner <- function(fit) {
 plot.kernfold_report <- function(x, main = NULL, xlab = "Bandwidth",
                                  ylab = "Score", log = "x", type = "l",
                                  xlim = NULL, ylim = NULL, ...) {
+  if (length(x$bw) > 1L) {
+    refuse("a search over several axes has no curve to plot; see cv_score()")
+  }
   if (nrow(x$curve) == 0L) {
     refuse("\"%s\" has no score curve to plot; \"lscv\" has one", x$method)
   }

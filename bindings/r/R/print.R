@@ -1,15 +1,16 @@
 print.kernfold <- function(x, digits = 4L, ...) {
   print_fields("Kernel density estimate", fit_fields(x, digits))
-  print_notes(x$notes)
+  print_notes(x$notes, x$columns)
   invisible(x)
 }
 
+descriptive_fields <- c(
+  "call", "data.name", "columns", "n", "n.eff", "kernel", "bw", "method",
+  "adaptive", "bounds", "boundary", "tol", "notes"
+)
+
 summary.kernfold <- function(object, prob = 0.95, ...) {
-  kept <- c(
-    "call", "data.name", "columns", "n", "n.eff", "kernel", "bw", "method",
-    "adaptive", "bounds", "boundary", "tol", "notes"
-  )
-  structure(class = "summary.kernfold", c(object[kept], list(
+  structure(class = "summary.kernfold", c(object[descriptive_fields], list(
     mode = modes(object)$x[1L], median = median(object), mean = mean(object),
     sd = sqrt(variance(object)), hdr = hdr(object, prob),
     window = range(object$x), nodes = length(object$x)
@@ -17,9 +18,7 @@ summary.kernfold <- function(object, prob = 0.95, ...) {
 }
 
 print.summary.kernfold <- function(x, digits = 4L, ...) {
-  # Enough digits to tell places apart, however far from zero the data lie.
-  offset <- floor(log10(abs(x$median) / x$sd))
-  places <- min(digits + max(0, offset, na.rm = TRUE), 15L)
+  places <- telling_digits(x$median, x$sd, digits)
   window <- format_interval(x$window[1L], x$window[2L], places)
   print_fields("Kernel density estimate", c(
     Call = label(x$call),
@@ -30,11 +29,21 @@ print.summary.kernfold <- function(x, digits = 4L, ...) {
       "%s (sd %s)", format_each(x$mean, places), format_each(x$sd, digits)
     ),
     region_fields(x$hdr, places),
-    Accuracy = if (x$tol > 0) sprintf("%g of the peak", x$tol) else "exact",
+    Accuracy = format_accuracy(x$tol),
     Window = sprintf("%s, %d nodes", window, x$nodes)
   ))
   print_notes(x$notes)
   invisible(x)
+}
+
+# Enough digits to tell places apart, however far from zero the data lie.
+telling_digits <- function(centre, spread, digits) {
+  offset <- floor(log10(abs(centre) / spread))
+  min(digits + max(0, offset, na.rm = TRUE), 15L)
+}
+
+format_accuracy <- function(tol) {
+  if (tol > 0) sprintf("%g of the peak", tol) else "exact"
 }
 
 region_fields <- function(regions, digits) {
@@ -46,10 +55,11 @@ region_fields <- function(regions, digits) {
 print.kernfold_report <- function(x, digits = 4L, ...) {
   minima <- format_each(x$minima$bw, digits)
   print_fields("Bandwidth selection", c(
-    Bandwidth = format_bandwidth(x, digits),
+    Axes = format_axes(names(x$bw), length(x$bw)),
+    bandwidth_fields(x, digits),
     Minima = if (length(minima) > 0L) toString(minima)
   ))
-  print_notes(x$notes)
+  print_notes(x$notes, names(x$bw))
   invisible(x)
 }
 
@@ -60,25 +70,41 @@ fit_fields <- function(fit, digits, effective_size = fit$n.eff != fit$n) {
       format_count(signif(fit$n.eff, digits))
     },
     estimator_fields(fit, digits),
-    Bandwidth = format_bandwidth(fit, digits)
+    bandwidth_fields(fit, digits)
+  )
+}
+
+bandwidth_fields <- function(x, digits) {
+  c(
+    Bandwidth = format_bandwidth(x, digits),
+    "Kernel correlation" = format_correlations(x$H, digits)
   )
 }
 
 data_fields <- function(fit) {
   size <- paste(format_count(fit$n), "observation")
+  axes <- format_axes(fit$columns, length(fit$bw))
   c(
     Data = sprintf("%s (%s%s)", fit$data.name, size, strrep("s", fit$n != 1)),
-    Axis = if (!is.null(fit$columns)) paste("column", fit$columns)
+    Axis = if (is.null(axes)) sprintf("column %s", fit$columns),
+    Axes = axes
   )
 }
 
 estimator_fields <- function(fit, digits) {
-  bounds <- format_interval(fit$bounds[1L], fit$bounds[2L], digits)
   c(
-    Bounds = if (!is.na(fit$boundary)) sprintf("%s (%s)", bounds, fit$boundary),
+    Bounds = if (!all(is.na(fit$boundary))) format_bounds(fit, digits),
     Kernel = fit$kernel,
     Adaptive = if (fit$adaptive > 0) paste("sensitivity", format(fit$adaptive))
   )
+}
+
+format_bounds <- function(fit, digits) {
+  ends <- matrix(unlist(fit$bounds), 2L)
+  bounds <- format_interval(ends[1L, ], ends[2L, ], digits)
+  bounds <- sprintf("%s (%s)", bounds, fit$boundary)
+  if (length(bounds) > 1L) bounds <- paste(axis_labels(fit), "from", bounds)
+  toString(bounds[!is.na(fit$boundary)])
 }
 
 format_each <- function(values, digits) {
@@ -99,16 +125,17 @@ format_count <- function(count) {
 
 format_bandwidth <- function(x, digits) {
   method <- if (is.na(x$method)) "given" else x$method
-  sprintf("%s (%s)", format(x$bw, digits = digits), method)
+  sprintf("%s (%s)", toString(format_each(x$bw, digits)), method)
 }
 
 print_fields <- function(title, fields) {
   writeLines(c(title, paste(" ", format(paste0(names(fields), ":")), fields)))
 }
 
-print_notes <- function(notes) {
+print_notes <- function(notes, axes = NULL) {
   for (i in seq_len(nrow(notes))) {
-    text <- paste0(notes$message[i], place(notes$row[i], notes$column[i]))
+    where <- place(notes$row[i], notes$column[i], axes)
+    text <- paste0(notes$message[i], where)
     writeLines(strwrap(paste("Note:", text), exdent = 2L))
   }
 }

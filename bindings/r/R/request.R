@@ -2,9 +2,9 @@
 # the frame of a function that has all of these arguments. Passing them on one
 # by one would take as long as fitting a small sample.
 new_request <- function(..., x, bw, adjust = 1, kernel = "gaussian",
-                        weights = NULL, counts = NULL, bounds = NULL,
-                        boundary = "linear", periodic = FALSE, chain = NULL,
-                        adaptive = 0, tol = NULL, na.rm = FALSE,
+                        weights = NULL, counts = NULL, shape = NULL,
+                        bounds = NULL, boundary = "linear", periodic = FALSE,
+                        chain = NULL, adaptive = 0, tol = NULL, na.rm = FALSE,
                         threads = NULL) {
   if (...length() > 0L) refuse_unused(...names(), ...length())
   force(x)
@@ -12,7 +12,7 @@ new_request <- function(..., x, bw, adjust = 1, kernel = "gaussian",
 }
 
 # Converts the data in such a frame, in place. Single values are checked in C,
-# where it costs nothing.
+# where it costs nothing. With two or three columns, the frame gains `axes`.
 as_request <- function(request) {
   if (!is.null(request$weights)) {
     request$weights <- as_numbers(request$weights, "weights")
@@ -20,10 +20,25 @@ as_request <- function(request) {
   if (!is.null(request$counts)) {
     request$counts <- as_numbers(request$counts, "counts")
   }
-  if (!is.null(request$bounds)) request$bounds <- as_bounds(request$bounds)
-  if (is.null(request$chain) && is_plain(request$x)) return(request)
-  if (is_accumulator(request$x)) return(with_accumulator(request))
-  with_columns(with_chains(request))
+  if (!is.null(request$chain) || !is_plain(request$x)) {
+    dimensions <- convert_data(request)
+    if (dimensions > 1L) return(with_axes(request, dimensions))
+  }
+  if (!is.null(request$bounds)) {
+    request$bounds <- line_bounds(request$bounds, request$columns)
+  }
+  request
+}
+
+# Returns the number of axes.
+convert_data <- function(request) {
+  if (is_accumulator(request$x)) {
+    dimensions <- request$x$dim
+    with_accumulator(request)
+    return(dimensions)
+  }
+  x <- with_columns(with_chains(request))$x
+  if (is.list(x)) length(x) else if (is.matrix(x)) ncol(x) else 1L
 }
 
 # The usual case, which needs no conversion.
@@ -36,13 +51,6 @@ with_columns <- function(request) {
   if (!is.null(names)) request$columns <- names
   request$x <- as_columns(request$x, "x")
   request
-}
-
-as_bounds <- function(bounds) {
-  if (!is.numeric(bounds) || length(bounds) != 2L || anyNA(bounds)) {
-    refuse("'bounds' must be two numbers, such as c(0, 1) or c(0, Inf)")
-  }
-  as.double(bounds)
 }
 
 # A numeric vector or matrix, or a list of numeric columns. Nothing is copied.

@@ -15,12 +15,18 @@ static SEXP new_trials(const kernfold_trial *trials, size_t count) {
 static SEXP new_report(call_scope *scope) {
     const kernfold_selection *selection = scope->selection;
     kernfold_error *error = &scope->error;
-    const char *names[] = {"bw", "method", "curve", "minima", "notes", ""};
+    const char *names[] = {"bw", "H", "method", "curve", "minima", "notes", ""};
     SEXP report = PROTECT(Rf_mkNamed(VECSXP, names));
 
-    double bandwidth;
-    scope_check(scope, kernfold_selection_bandwidth(selection, &bandwidth, 1, NULL, error));
-    set_field(report, "bw", Rf_ScalarReal(bandwidth));
+    double values[MAX_ENTRIES];
+    size_t axes;
+    scope_check(scope, kernfold_selection_bandwidth(selection, values, MAX_ENTRIES, &axes, error));
+    set_field(report, "bw", new_doubles(values, axes));
+    if (axes > 1) {
+        scope_check(scope, kernfold_selection_bandwidth_matrix(selection, values, MAX_ENTRIES, NULL,
+                                                               error));
+        set_field(report, "H", new_square(values, axes));
+    }
 
     kernfold_method method;
     scope_check(scope, kernfold_selection_method(selection, &method, error));
@@ -41,8 +47,8 @@ static SEXP new_report(call_scope *scope) {
 }
 
 static SEXP select_bandwidth(call_scope *scope, const SEXP *arguments) {
-    kernfold_options options = as_options(scope, arguments[0]);
     kernfold_sample sample = as_sample(arguments[0]);
+    kernfold_options options = as_options(scope, arguments[0], count_axes(&sample));
     scope_check(scope, kernfold_select(&sample, &options, &scope->selection, &scope->error));
     return new_report(scope);
 }
@@ -51,10 +57,12 @@ SEXP r_select(SEXP request) {
     return with_scope(select_bandwidth, &request);
 }
 
+// The bandwidths are the columns of a matrix.
 static SEXP cv_score(call_scope *scope, const SEXP *arguments) {
-    kernfold_options options = as_options(scope, arguments[0]);
     kernfold_sample sample = as_sample(arguments[0]);
-    size_t count = XLENGTH(arguments[1]);
+    kernfold_options options = as_options(scope, arguments[0], count_axes(&sample));
+    options.bandwidth_length = Rf_nrows(arguments[1]);
+    size_t count = Rf_ncols(arguments[1]);
     SEXP scores = PROTECT(Rf_allocVector(REALSXP, count));
     if (count > 0) {
         scope_check(scope, kernfold_cv_score(&sample, &options, REAL_RO(arguments[1]), count,

@@ -7,34 +7,50 @@
 
 static SEXP moments(call_scope *scope, const SEXP *arguments) {
     (void)arguments;
-    double values[2];
-    scope_check(scope, kernfold_fit_mean(scope->fit, &values[0], 1, &scope->error));
-    scope_check(scope, kernfold_fit_variance(scope->fit, &values[1], 1, &scope->error));
-    return new_doubles(values, 2);
+    size_t dimensions = describe_fit(scope, scope->fit).dimensions;
+    SEXP result = PROTECT(Rf_mkNamed(VECSXP, (const char *[]){"mean", "variance", ""}));
+    double values[MAX_ENTRIES];
+    scope_check(scope, kernfold_fit_mean(scope->fit, values, MAX_ENTRIES, &scope->error));
+    set_field(result, "mean", new_doubles(values, dimensions));
+    scope_check(scope, kernfold_fit_variance(scope->fit, values, MAX_ENTRIES, &scope->error));
+    set_field(result, "variance", new_square(values, dimensions));
+    UNPROTECT(1);
+    return result;
 }
 
 SEXP r_moments(SEXP stored) {
     return with_stored(moments, &stored);
 }
 
+// A list of the positions along each axis, and then the densities.
 static SEXP modes(call_scope *scope, const SEXP *arguments) {
     (void)arguments;
     kernfold_error *error = &scope->error;
-    const double *positions, *densities;
-    size_t count;
+    size_t dimensions = describe_fit(scope, scope->fit).dimensions, count;
+    const double *values;
     scope_check(scope, kernfold_fit_modes(scope->fit, &scope->modes, error));
-    scope_check(scope, kernfold_modes_positions(scope->modes, 0, &positions, &count, error));
-    scope_check(scope, kernfold_modes_densities(scope->modes, &densities, &count, error));
-
-    SEXP frame = PROTECT(new_frame((const char *[]){"x", "y", ""}, count));
-    set_field(frame, "x", new_doubles(positions, count));
-    set_field(frame, "y", new_doubles(densities, count));
+    SEXP columns = PROTECT(Rf_allocVector(VECSXP, dimensions + 1));
+    for (size_t axis = 0; axis < dimensions; axis++) {
+        scope_check(scope, kernfold_modes_positions(scope->modes, axis, &values, &count, error));
+        SET_VECTOR_ELT(columns, axis, new_doubles(values, count));
+    }
+    scope_check(scope, kernfold_modes_densities(scope->modes, &values, &count, error));
+    SET_VECTOR_ELT(columns, dimensions, new_doubles(values, count));
     UNPROTECT(1);
-    return frame;
+    return columns;
 }
 
 SEXP r_modes(SEXP stored) {
     return with_stored(modes, &stored);
+}
+
+// A joint region has no ends, only its level.
+static SEXP new_joint_region(double probability, double level) {
+    SEXP frame = PROTECT(new_frame((const char *[]){"prob", "level", ""}, 1));
+    set_field(frame, "prob", Rf_ScalarReal(probability));
+    set_field(frame, "level", Rf_ScalarReal(level));
+    UNPROTECT(1);
+    return frame;
 }
 
 static SEXP hdr(call_scope *scope, const SEXP *arguments) {
@@ -44,6 +60,7 @@ static SEXP hdr(call_scope *scope, const SEXP *arguments) {
     size_t count;
     scope_check(scope, kernfold_fit_hdr(scope->fit, probability, &scope->region, error));
     scope_check(scope, kernfold_region_level(scope->region, &level, error));
+    if (describe_fit(scope, scope->fit).dimensions > 1) return new_joint_region(probability, level);
     scope_check(scope, kernfold_region_intervals(scope->region, &pieces, &count, error));
 
     SEXP frame = PROTECT(new_frame((const char *[]){"prob", "level", "lower", "upper", ""}, count));
@@ -79,9 +96,10 @@ static SEXP draw(call_scope *scope, const SEXP *arguments) {
     size_t count = none ? 0 : as_count(arguments[1], "nsim", 1);
     check_length(count);
     kernfold_exec exec = scope_exec(scope, R_NilValue);
-    SEXP values = PROTECT(Rf_allocVector(REALSXP, count));
-    scope_check(scope, kernfold_fit_draw(scope->fit, next_seed(), count, as_output(values), count,
-                                         &exec, &scope->error));
+    size_t capacity = count * describe_fit(scope, scope->fit).dimensions;
+    SEXP values = PROTECT(Rf_allocVector(REALSXP, capacity));
+    scope_check(scope, kernfold_fit_draw(scope->fit, next_seed(), count, as_output(values),
+                                         capacity, &exec, &scope->error));
     UNPROTECT(1);
     return values;
 }

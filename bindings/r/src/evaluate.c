@@ -47,7 +47,7 @@ static SEXP evaluate(call_scope *scope, const SEXP *arguments) {
     SEXP values = PROTECT(Rf_allocVector(REALSXP, count));
     scope_check(scope, kernfold_fit_evaluate(scope->fit, quantity, points.items, points.count,
                                              as_output(values), count, &exec, &scope->error));
-    restore_missing(as_output(values), &points.items[0]);
+    for (size_t i = 0; i < points.count; i++) restore_missing(as_output(values), &points.items[i]);
     UNPROTECT(1);
     return values;
 }

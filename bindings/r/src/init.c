@@ -16,7 +16,9 @@ static const R_CallMethodDef ROUTINES[] = {
     ROUTINE(accumulator_push, 3),
     ROUTINE(amise_bandwidth, 3),
     ROUTINE(band, 4),
+    ROUTINE(contour, 2),
     ROUTINE(cv_score, 2),
+    ROUTINE(dimensions, 1),
     ROUTINE(dist_pdf, 5),
     ROUTINE(draw, 2),
     ROUTINE(evaluate, 4),
@@ -27,6 +29,7 @@ static const R_CallMethodDef ROUTINES[] = {
     ROUTINE(kernel_name, 1),
     ROUTINE(kernel_pdf, 2),
     ROUTINE(kernel_table, 0),
+    ROUTINE(marginal, 4),
     ROUTINE(modes, 1),
     ROUTINE(moments, 1),
     ROUTINE(restore, 3),
@@ -40,6 +43,6 @@ attribute_visible void R_init_kernfold(DllInfo *dll) {
     R_useDynamicSymbols(dll, FALSE);
     R_forceSymbols(dll, TRUE);
     accumulator_init(dll);
-    fit_init();
+    result_init();
     stored_init();
 }

@@ -21,36 +21,67 @@ kernfold_sample as_sample(SEXP request) {
     };
 }
 
-static void set_bandwidth(kernfold_options *options, SEXP bw) {
+size_t count_axes(const kernfold_sample *sample) {
+    if (!sample->accumulator) return sample->dimensions;
+    kernfold_accumulator_info info;
+    kernfold_error error;
+    check(kernfold_accumulator_describe(sample->accumulator, &info, sizeof info, &error), &error);
+    return info.dimensions;
+}
+
+// An argument's value for one axis. If there are several, R/axes.R has made it a list.
+static SEXP axis_field(SEXP holder, const char *name, size_t axis, size_t dimensions) {
+    SEXP value = get_field(holder, name);
+    if (dimensions == 1) return value;
+    if (TYPEOF(value) != VECSXP || (size_t)XLENGTH(value) != dimensions) {
+        refuse(KERNFOLD_ERROR_INTERNAL, "'%s' is not a list by axis", name);
+    }
+    return VECTOR_ELT(value, axis);
+}
+
+static void set_bandwidth(kernfold_options *options, SEXP bw, size_t dimensions) {
+    if (Rf_isNull(bw)) return;
     if (Rf_isString(bw)) {
         kernfold_error error;
         check(kernfold_method_parse(as_string(bw, "bw"), &options->method, &error), &error);
-    } else if (!Rf_isNull(bw)) {
+    } else if (dimensions > 1) {
+        options->bandwidth = REAL_RO(bw);
+        options->bandwidth_length = XLENGTH(bw);
+    } else {
         double *given = (double *)R_alloc(1, sizeof *given);
         *given = as_number(bw, "bw", 0);
         options->bandwidth = given;
     }
 }
 
-static kernfold_boundary as_boundary(SEXP request) {
-    const char *name = as_string(get_field(request, "boundary"), "boundary");
+static void set_shape(kernfold_options *options, SEXP shape) {
+    if (Rf_isNull(shape)) return;
+    kernfold_error error;
+    check(kernfold_shape_parse(as_string(shape, "shape"), &options->shape, &error), &error);
+}
+
+static kernfold_boundary as_boundary(SEXP name, SEXP periodic) {
     kernfold_boundary boundary;
     kernfold_error error;
-    check(kernfold_boundary_parse(name, &boundary, &error), &error);
-    if (!as_flag(get_field(request, "periodic"), "periodic")) return boundary;
+    check(kernfold_boundary_parse(as_string(name, "boundary"), &boundary, &error), &error);
+    if (!as_flag(periodic, "periodic")) return boundary;
     if (boundary == KERNFOLD_BOUNDARY_REFLECT) {
         refuse(KERNFOLD_ERROR_BAD_ARGUMENT, "a periodic density has no boundary to reflect in");
     }
     return KERNFOLD_BOUNDARY_PERIODIC;
 }
 
-static const kernfold_support *as_support(SEXP request) {
-    SEXP bounds = get_field(request, "bounds");
-    kernfold_support *support = (kernfold_support *)R_alloc(1, sizeof *support);
-    support->lower = Rf_isNull(bounds) ? -INFINITY : REAL_ELT(bounds, 0);
-    support->upper = Rf_isNull(bounds) ? INFINITY : REAL_ELT(bounds, 1);
-    support->boundary = as_boundary(request);
-    return support;
+static void set_supports(kernfold_options *options, SEXP request, size_t dimensions) {
+    kernfold_support *supports = (kernfold_support *)R_alloc(dimensions, sizeof *supports);
+    for (size_t axis = 0; axis < dimensions; axis++) {
+        SEXP bounds = axis_field(request, "bounds", axis, dimensions);
+        supports[axis].lower = Rf_isNull(bounds) ? -INFINITY : REAL_ELT(bounds, 0);
+        supports[axis].upper = Rf_isNull(bounds) ? INFINITY : REAL_ELT(bounds, 1);
+        supports[axis].boundary = as_boundary(axis_field(request, "boundary", axis, dimensions),
+                                              axis_field(request, "periodic", axis, dimensions));
+    }
+    options->support = supports;
+    options->support_length = dimensions;
 }
 
 // Abramson's square-root law.
@@ -61,25 +92,31 @@ static double as_sensitivity(SEXP adaptive) {
     return as_number(adaptive, "adaptive", 0);
 }
 
-kernfold_options as_options(call_scope *scope, SEXP request) {
+kernfold_options as_options(call_scope *scope, SEXP request, size_t dimensions) {
     kernfold_options options;
     scope_check(scope, kernfold_options_init(&options, sizeof options, &scope->error));
-    set_bandwidth(&options, get_field(request, "bw"));
+    set_bandwidth(&options, get_field(request, "bw"), dimensions);
+    set_shape(&options, get_field(request, "shape"));
+    set_supports(&options, request, dimensions);
     options.kernel = as_kernel(get_field(request, "kernel"));
     options.adjust = as_number(get_field(request, "adjust"), "adjust", options.adjust);
     options.tol = as_number(get_field(request, "tol"), "tol", options.tol);
-    options.support = as_support(request);
     options.adaptive = as_sensitivity(get_field(request, "adaptive"));
     options.exec = scope_exec(scope, get_field(request, "threads"));
     return options;
 }
 
-kernfold_window as_window(SEXP window) {
-    kernfold_window defaults = kernfold_window_default();
-    return (kernfold_window){
-        .from = as_number(get_field(window, "from"), "from", defaults.from),
-        .to = as_number(get_field(window, "to"), "to", defaults.to),
-        .cut = as_number(get_field(window, "cut"), "cut", defaults.cut),
-        .nodes = as_count(get_field(window, "n"), "n", defaults.nodes),
-    };
+window_list as_windows(SEXP window, size_t dimensions) {
+    if (dimensions > KERNFOLD_MAX_DIMENSIONS) refuse(KERNFOLD_ERROR_INTERNAL, "too many axes");
+    kernfold_window usual = kernfold_window_default();
+    window_list windows = {.count = dimensions};
+    for (size_t axis = 0; axis < dimensions; axis++) {
+        windows.items[axis] = (kernfold_window){
+            .from = as_number(axis_field(window, "from", axis, dimensions), "from", usual.from),
+            .to = as_number(axis_field(window, "to", axis, dimensions), "to", usual.to),
+            .cut = as_number(axis_field(window, "cut", axis, dimensions), "cut", usual.cut),
+            .nodes = as_count(axis_field(window, "n", axis, dimensions), "n", usual.nodes),
+        };
+    }
+    return windows;
 }

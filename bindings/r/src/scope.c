@@ -93,11 +93,13 @@ static SEXP run_body_on_stored(void *data) {
 static void free_handles(void *data) {
     call_scope *scope = data;
     kernfold_fit_free(scope->fit);
+    kernfold_fit_free(scope->marginal);
     kernfold_view_free(scope->view);
     kernfold_selection_free(scope->selection);
     kernfold_bytes_free(scope->bytes);
     kernfold_modes_free(scope->modes);
     kernfold_region_free(scope->region);
+    kernfold_contour_free(scope->contour);
     kernfold_accumulator_free(scope->accumulator);
     for (size_t i = 0; i < scope->fit_count; i++) kernfold_fit_free(scope->fits[i]);
     R_Free(scope->fits);

@@ -13,6 +13,9 @@
 #include <kernfold.h>
 #include <stdbool.h>
 
+// The entries of the largest bandwidth or covariance matrix.
+enum { MAX_ENTRIES = KERNFOLD_MAX_DIMENSIONS * KERNFOLD_MAX_DIMENSIONS };
+
 // values.c: single values and lists, from and to R. NULL arguments give `fallback`.
 
 double as_number(SEXP value, const char *name, double fallback);
@@ -24,6 +27,8 @@ void set_field(SEXP list, const char *name, SEXP value);
 SEXP add_column(SEXP frame, const char *name, SEXPTYPE type, size_t rows);
 SEXP new_frame(const char **names, size_t rows);
 SEXP new_doubles(const double *values, size_t count);
+void set_extents(SEXP values, const size_t *extents, size_t count);
+SEXP new_square(const double *entries, size_t side);
 SEXP new_string(const char *text);
 
 // conditions.c: errors and notes.
@@ -42,12 +47,13 @@ SEXP new_notes(const note_list *lists, size_t count);
 // scope.c: ownership, progress and interrupts for one call from R.
 
 typedef struct {
-    kernfold_fit *fit;
+    kernfold_fit *fit, *marginal;
     kernfold_view *view;
     kernfold_selection *selection;
     kernfold_bytes *bytes;
     kernfold_modes *modes;
     kernfold_region *region;
+    kernfold_contour *contour;
     kernfold_accumulator *accumulator;
     // Fits that wait for their turn as `fit`. The array is the scope's too.
     kernfold_fit **fits;
@@ -82,21 +88,30 @@ double *as_output(SEXP values);
 
 // request.c: the arguments that R/request.R and R/kde.R pass.
 
+typedef struct {
+    kernfold_window items[KERNFOLD_MAX_DIMENSIONS];
+    size_t count;
+} window_list;
+
 kernfold_sample as_sample(SEXP request);
-kernfold_options as_options(call_scope *scope, SEXP request);
-kernfold_window as_window(SEXP window);
+size_t count_axes(const kernfold_sample *sample);
+kernfold_options as_options(call_scope *scope, SEXP request, size_t dimensions);
+window_list as_windows(SEXP window, size_t dimensions);
 
 // stored.c: a fit as plain bytes.
 
 void stored_init(void);
 SEXP new_raw(call_scope *scope);
-SEXP new_stored(call_scope *scope);
+SEXP new_stored(call_scope *scope, const kernfold_fit *fit);
 void open_stored(call_scope *scope, SEXP stored);
 void keep_open(call_scope *scope, SEXP stored);
 
-// fit.c
+// result.c: a fit as an R list.
 
-void fit_init(void);
+void result_init(void);
+kernfold_fit_info describe_fit(call_scope *scope, const kernfold_fit *fit);
+SEXP new_fit(call_scope *scope, const kernfold_fit *fit, SEXP stored, SEXP provenance,
+             const window_list *windows, const kernfold_exec *exec);
 
 // accumulator.c
 
@@ -116,6 +131,9 @@ kernfold_kernel as_kernel(SEXP name);
 SEXP r_fit(SEXP request, SEXP provenance);
 SEXP r_fit_each(SEXP request, SEXP bandwidths, SEXP window, SEXP provenance);
 SEXP r_restore(SEXP stored, SEXP window, SEXP provenance);
+SEXP r_dimensions(SEXP stored);
+SEXP r_marginal(SEXP stored, SEXP axes, SEXP window, SEXP provenance);
+SEXP r_contour(SEXP stored, SEXP probability);
 SEXP r_evaluate(SEXP stored, SEXP query, SEXP points, SEXP threads);
 SEXP r_band(SEXP stored, SEXP level, SEXP points, SEXP threads);
 SEXP r_moments(SEXP stored);

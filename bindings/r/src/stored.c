@@ -24,9 +24,8 @@ SEXP new_raw(call_scope *scope) {
     return stored;
 }
 
-// The bytes of `scope->fit`.
-SEXP new_stored(call_scope *scope) {
-    scope_check(scope, kernfold_fit_to_bytes(scope->fit, &scope->bytes, &scope->error));
+SEXP new_stored(call_scope *scope, const kernfold_fit *fit) {
+    scope_check(scope, kernfold_fit_to_bytes(fit, &scope->bytes, &scope->error));
     return new_raw(scope);
 }
 

@@ -83,6 +83,22 @@ SEXP new_doubles(const double *values, size_t count) {
     return vector;
 }
 
+// Makes an array of `values`, which the caller protects.
+void set_extents(SEXP values, const size_t *extents, size_t count) {
+    SEXP dim = PROTECT(Rf_allocVector(INTSXP, count));
+    for (size_t i = 0; i < count; i++) INTEGER(dim)[i] = (int)extents[i];
+    Rf_setAttrib(values, R_DimSymbol, dim);
+    UNPROTECT(1);
+}
+
+// A square matrix, or a plain number if it has just one entry.
+SEXP new_square(const double *entries, size_t side) {
+    SEXP matrix = PROTECT(new_doubles(entries, side * side));
+    if (side > 1) set_extents(matrix, (size_t[]){side, side}, 2);
+    UNPROTECT(1);
+    return matrix;
+}
+
 // Null becomes NA.
 SEXP new_string(const char *text) {
     return Rf_ScalarString(text ? Rf_mkCharCE(text, CE_UTF8) : NA_STRING);

@@ -49,7 +49,7 @@ test_that("coda's objects bring their chains", {
   expect_same_chains(kde(both[[1L]][, "mu"]), kde(draws[, 1L], chain = TRUE))
   expect_same_chains(kde(both[, "mu"], chain = FALSE), kde(c(draws)))
   for (x in list(both, both[[1L]])) {
-    expect_refusal(kde(x), "unsupported", "2 variables.*'mu', 'sigma'")
+    expect_identical(kde(x)$columns, c("mu", "sigma"))
   }
   expect_refusal(kde(both, chain = "columns"), "bad_argument", "of its own")
 })
@@ -64,7 +64,7 @@ test_that("the posterior package's draws bring their chains and weights", {
     fit <- kde(convert(mu))
     expect_same_chains(fit)
     expect_identical(fit$columns, "mu")
-    expect_refusal(kde(convert(both)), "unsupported", "'mu', 's'")
+    expect_identical(kde(convert(both), 0.5)$columns, c("mu", "s"))
     expect_equal(
       kde(convert(posterior::weight_draws(mu, weights)))$y,
       kde(c(draws), weights = weights, chain = labels)$y, tolerance = 1e-4

@@ -37,7 +37,8 @@ test_that("modes are the direct sum's maxima, highest first", {
   }
   exact <- rbind(summit(c(4, 5)), summit(c(1, 3)))
   expect_equal(
-    modes(fit), data.frame(x = exact[, 1L], y = exact[, 2L]), tolerance = 1e-3
+    modes(fit), data.frame(x = exact[, 1L], density = exact[, 2L]),
+    tolerance = 1e-3
   )
 })
 

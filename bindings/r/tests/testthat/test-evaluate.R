@@ -24,7 +24,7 @@ test_that("a fit from a named column finds it in new data", {
   fit <- kde(faithful["waiting"])
   expect_identical(predict(fit, faithful), predict(fit, faithful$waiting))
   expect_refusal(predict(fit, iris), "bad_argument", "no column 'waiting'")
-  expect_refusal(predict(kde(eruptions), faithful), "unsupported")
+  expect_refusal(predict(kde(eruptions), faithful), "length_mismatch")
   expect_refusal(predict(fit, "50"), "bad_argument", "'newdata'")
 })
 

@@ -1,12 +1,3 @@
-# The axis ranges, as c(x1, x2, y1, y2), that a plot leaves on a fresh device.
-ranges_after <- function(plotting) {
-  pdf(NULL)
-  on.exit(dev.off())
-  par(xaxs = "i", yaxs = "i")
-  force(plotting)
-  par("usr")
-}
-
 test_that("a fit is plotted over its nodes, and takes plot()'s arguments", {
   fit <- kde(eruptions)
   expect_equal(ranges_after(plot(fit)), c(range(fit$x), 0, max(fit$y)))
@@ -34,13 +25,8 @@ test_that("a plot makes room for its band, and starts at zero", {
 
 test_that("a region is shaded between its ends", {
   fit <- kde(eruptions, 0.3)
-  pdf(NULL)
-  on.exit(dev.off())
-  dev.control("enable")
-  plot(fit, prob = 0.8)
-  calls <- lapply(recordPlot()[[1L]], `[[`, 2L)
-  polygons <- Filter(function(call) call[[1L]]$name == "C_polygon", calls)
-  ends <- vapply(polygons, function(call) range(call[[2L]]), numeric(2L))
+  polygons <- drawn(plot(fit, prob = 0.8), "C_polygon")
+  ends <- vapply(polygons, function(call) range(call[[1L]]), numeric(2L))
   expect_identical(ends, with(hdr(fit, 0.8), unname(rbind(lower, upper))))
 })
 

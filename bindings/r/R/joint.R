@@ -1,0 +1,113 @@
+marginal <- function(fit, axes, n = NULL, from = NULL, to = NULL, cut = 4) {
+  stored <- stored_form(fit)
+  if (!is_joint(fit)) raise("unsupported", "'fit' has only one axis")
+  axes <- axis_numbers(axes, fit_axes(fit))
+  names <- fit_axes(fit)[axes]
+  origin <- list(
+    call = match.call(), data.name = fit$data.name, columns = fit$columns[axes]
+  )
+  if (length(axes) > 1L) origin$points <- fit$points[, axes, drop = FALSE]
+  window <- with_windows(list(n = n, from = from, to = to, cut = cut), names)
+  name_axes(
+    naming_columns(names, .Call(c_marginal, stored, axes, window, origin))
+  )
+}
+
+axis_numbers <- function(chosen, axes) {
+  if (is.character(chosen)) chosen <- match_axes(chosen, "axes", axes)
+  is_sound <- is.numeric(chosen) && all(chosen %in% seq_along(axes))
+  if (!is_sound || length(chosen) == 0L || anyDuplicated(chosen)) {
+    refuse(
+      "'axes' must be column names or numbers from 1 to %d, each at most once",
+      length(axes)
+    )
+  }
+  as.integer(chosen)
+}
+
+contours <- function(fit, prob = 0.95) {
+  check_plane_fit(fit, "fit", "contours()")
+  trace <- function(prob) .Call(c_contour, fit$stored, prob)
+  do.call(c, lapply(as_probabilities(prob), trace))
+}
+
+is_joint <- function(fit) {
+  inherits(fit, "kernfold_joint")
+}
+
+check_plane_fit <- function(fit, name, job) {
+  check_fit(fit, name)
+  if (length(fit$bw) == 2L) return()
+  remedy <- if (is_joint(fit)) "take two with marginal()" else "see hdr()"
+  raise("unsupported", sprintf("%s is for fits of two axes; %s", job, remedy))
+}
+
+fit_axes <- function(fit) {
+  axis_names(fit$columns, length(fit$bw))
+}
+
+# The fields of a fit that hold the nodes along each axis.
+node_fields <- function(dimensions) {
+  c("x", "y", "z")[seq_len(dimensions)]
+}
+
+# What to call the axes in a plot or a table.
+axis_labels <- function(fit) {
+  axes <- fit_axes(fit)
+  ifelse(nzchar(axes), axes, node_fields(length(axes)))
+}
+
+# Every node, as a column for each axis, in the order of the estimate's array.
+node_columns <- function(fit) {
+  nodes <- fit[node_fields(length(fit$bw))]
+  as.list(expand.grid(nodes, KEEP.OUT.ATTRS = FALSE))
+}
+
+# A data frame of positions along each axis, and the density there.
+density_frame <- function(fit, columns) {
+  positions <- if (is_joint(fit)) axis_labels(fit) else "x"
+  names(columns) <- make.unique(c(positions, "density"))
+  list2DF(columns)
+}
+
+# Completes a fit from src/result.c.
+name_axes <- function(fit) {
+  if (!is_joint(fit)) return(fit)
+  fit$bounds <- unname(split(fit$bounds, rep(seq_along(fit$bw), each = 2L)))
+  names(fit$bounds) <- names(fit$boundary) <- fit$columns
+  name_bandwidth(fit, fit$columns)
+}
+
+name_bandwidth <- function(result, columns) {
+  names(result$bw) <- columns
+  result$H <- name_square(result$H, columns)
+  result
+}
+
+name_square <- function(matrix, columns) {
+  if (!is.null(columns)) dimnames(matrix) <- list(columns, columns)
+  matrix
+}
+
+# Where plot() samples the rows, as shares of their number. Multiples of the
+# golden ratio are evenly spread, yet never fall in step with a period in the
+# data, such as that of chains that take turns.
+thinning <- sort((seq_len(2000L) * (sqrt(5) - 1) / 2) %% 1)
+
+# A few of a request's usable rows, as a matrix. An accumulator has none.
+thinned_rows <- function(request) {
+  x <- request$x
+  if (is.raw(x)) return(NULL)
+  count <- if (is.list(x)) length(x[[1L]]) else nrow(x)
+  rows <- seq_len(count)
+  if (count > length(thinning)) rows <- unique(ceiling(thinning * count))
+  for (mass in list(request$weights, request$counts)) {
+    if (!is.null(mass)) rows <- rows[which(.subset(mass, rows) > 0)]
+  }
+  values <- if (is.list(x)) lapply(x, .subset, rows) else .subset(x, rows, TRUE)
+  points <- matrix(
+    as.double(unlist(values, use.names = FALSE)), ncol = length(request$axes),
+    dimnames = list(NULL, request$columns)
+  )
+  points[rowSums(!is.finite(points)) == 0, , drop = FALSE]
+}
