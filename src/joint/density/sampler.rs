@@ -18,9 +18,12 @@ use crate::support::Support;
 /// Enough for the probability inside a contour to have a standard error of at most 0.0014.
 const PROBES: usize = 1 << 17;
 
-/// Powers of 1/φ for φ⁴ = φ + 1. Their multiples fill a cube evenly (Roberts 2018).
-const STEPS: DVec3 =
-    DVec3::new(0.819_172_513_396_164_4, 0.671_043_606_703_789_2, 0.549_700_477_901_970_3);
+/// Powers of 1/φ, where φ³ = φ + 1 in two dimensions and φ⁴ = φ + 1 in three. Their multiples fill
+/// a square or a cube evenly.
+const STEPS: [DVec3; 2] = [
+    DVec3::new(0.754_877_666_246_692_7, 0.569_840_290_998_053_2, 0.0),
+    DVec3::new(0.819_172_513_396_164_4, 0.671_043_606_703_789_2, 0.549_700_477_901_970_3),
+];
 
 /// About how long placing one point takes.
 const NANOSECONDS: f64 = 40.0;
@@ -73,7 +76,7 @@ impl<'a> Sampler<'a> {
     fn cover(&self, picks: &[usize], exec: &Exec) -> Result<Vec<Probe>> {
         let mut probes = vec![Probe::default(); picks.len()];
         exec.fill(&mut probes, NANOSECONDS + self.estimator.nanoseconds(), |k| {
-            let steps = STEPS * (k as f64 + 0.5);
+            let steps = STEPS[self.estimator.frame().dimensions - 2] * (k as f64 + 0.5);
             let uniforms = steps - steps.map(|step| f64::from(step as u32));
             let (position, share) = self.place(picks[k], uniforms);
             let (plain, factor) = self.estimator.parts(position);

@@ -11,8 +11,13 @@ use crate::support::Boundary;
 /// The side, in bandwidths, of the cells that each offer one point to start from.
 const SEED_CELL: f64 = 0.5;
 
-/// A bump is compared with the higher ones in neighbouring cells of this side.
+/// A bump is compared with the higher ones in neighbouring cells of this side, and with this many
+/// of the highest of all, which are far apart on a plateau.
 const PEAK_CELL: f64 = 3.0;
+const HIGHEST: usize = 16;
+
+/// No plateau is longer than this many cells.
+const MOST_STEPS: f64 = 1e4;
 
 /// A climb ends when no step of this many bandwidths leads up.
 const LEAST_STEP: f64 = 1e-4;
@@ -36,7 +41,7 @@ impl JointDensity {
     /// The local maxima, highest first. They can be on a bound.
     ///
     /// A bump counts only if the density dips, by more than the fit's own error, on the way to each
-    /// higher one nearby.
+    /// higher one.
     pub fn modes(&self, exec: &Exec) -> Result<Vec<JointMode>> {
         const HEIGHTS_PER_CLIMB: f64 = 150.0;
         let (mut exec, dip) = (*exec, self.tol().clamp(1e-9, 1e-2));
@@ -48,15 +53,18 @@ impl JointDensity {
         peaks.sort_by(|a, b| b.height.total_cmp(&a.height));
 
         let (mut higher, mut modes) = (HashMap::<Key, Vec<DVec3>>::new(), Vec::new());
-        for peak in peaks {
+        for (rank, peak) in peaks.iter().enumerate() {
             let cell = key(estimator, peak.x, PEAK_CELL);
             let near = neighbours(cell, self.dimensions()).filter_map(|cell| higher.get(&cell));
-            let is_level_to = |&other: &DVec3| {
+            let is_level_to = |other: DVec3| {
+                let distance = estimator.frame().whiten_step(other - peak.x).length();
+                let steps = (distance / (SEED_CELL * estimator.scale_range.0)).max(8.0).ceil();
                 let mut way =
-                    (1..8).map(|eighth| peak.x + (other - peak.x) * (f64::from(eighth) / 8.0));
-                way.all(|x| estimator.height(x) >= peak.height * (1.0 - dip))
+                    (1..steps as u64).map(|k| peak.x + (other - peak.x) * (k as f64 / steps));
+                steps < MOST_STEPS && way.all(|x| estimator.height(x) >= peak.height * (1.0 - dip))
             };
-            if !near.flatten().any(is_level_to) {
+            let highest = peaks[..rank.min(HIGHEST)].iter().map(|other| other.x);
+            if !near.flatten().copied().chain(highest).any(is_level_to) {
                 let x = peak.x.to_array()[..self.dimensions()].to_vec();
                 modes.push(JointMode { x, density: self.pdf_at(peak.x) });
             }

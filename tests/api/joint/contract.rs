@@ -33,7 +33,13 @@ fn assert_contract(
     let peak = logs.iter().copied().fold(f64::MIN, f64::max).exp();
     for ((x, value), log) in cases.iter().zip(logs) {
         let error = (value - log.exp()).abs() / peak;
-        assert!(*value >= 0.0 && error <= fit.tol().max(1e-9), "{case}: {error:.2e} at {x:?}");
+        // What moving the point and the data by their last bits could do.
+        let extent = |(j, h): (usize, &f64)| {
+            (x[j].abs() + columns[j].iter().fold(0.0, |most, x| x.abs().max(most))) / h
+        };
+        let rounding =
+            1e-12 + 100.0 * f64::EPSILON * widths.iter().enumerate().map(extent).sum::<f64>();
+        assert!(*value >= 0.0 && error <= fit.tol() + rounding, "{case}: {error:.2e} at {x:?}");
         if fit.kernel() == Kernel::Gaussian {
             let error = (fit.log_pdf(x).unwrap() - log).abs() / log.abs().max(1.0);
             assert!(error <= 1e-3, "{case}: {error:.2e} in the logarithm {log} at {x:?}");

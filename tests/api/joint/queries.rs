@@ -178,13 +178,6 @@ fn a_stored_fit_opens_to_the_same_bits() {
 
 #[test]
 fn version_1_still_opens() {
-    if true {
-        std::fs::write(
-            "tests/data/faithful-v1.kernfold",
-            fit_at(&faithful(), &[0.25, 4.0]).to_bytes(),
-        )
-        .unwrap();
-    }
     let fit =
         JointFit::from_bytes(&std::fs::read("tests/data/faithful-v1.kernfold").unwrap()).unwrap();
     assert_close(fit.pdf(&[2.0, 55.0]).unwrap(), 0.022_357_19, 1e-3);
