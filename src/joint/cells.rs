@@ -47,6 +47,12 @@ impl Cell {
         (mean, DMat3::from_cols_array(&[xx, xy, xz, xy, yy, yz, xz, yz, zz]) - outer(mean, mean))
     }
 
+    /// Whether the cell is worth at least `count` observations, which are not all equal.
+    pub fn is_spread_crowd(&self, count: f64) -> bool {
+        self.mass().powi(2) >= count * self.sums[1]
+            && self.moments().1.diagonal().max_element() > NO_VARIANCE
+    }
+
     /// The same observations in a cell twice as wide along the axes where `factors` is ½.
     fn coarsened(&self, factors: DVec3) -> Self {
         let (mean, covariance) = self.moments();

@@ -5,12 +5,14 @@
 
 // Each group imports only from the groups above it.
 mod frame;
+mod lattice;
 mod mesh;
 
 mod cloud;
 
 mod cells;
 
+mod fringe;
 mod sum;
 
 mod density;
@@ -25,4 +27,5 @@ pub(crate) use cloud::{Cloud, Point};
 pub(crate) use density::Model;
 pub use density::{JointDensity, JointView};
 pub(crate) use frame::Frame;
+pub(crate) use fringe::Fringe;
 pub use query::{Contour, JointMode};

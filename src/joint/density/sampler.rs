@@ -107,7 +107,7 @@ impl<'a> Sampler<'a> {
         near.sort_unstable_by_key(|&(depth, _)| depth.to_bits());
         let masses = || near.iter().map(|&(_, index)| points[index].mass);
         let mass: f64 = masses().sum();
-        let count = (AT_DEFAULT * (1e-3 / tol).clamp(0.25, 16.0) * mass.sqrt()).ceil() as usize;
+        let count = (AT_DEFAULT * (1e-3 / tol).clamp(0.25, 8.0) * mass.sqrt()).ceil() as usize;
         let picks: Vec<usize> =
             systematic(masses(), mass, count).iter().map(|&k| near[k].1).collect();
         let gain: f64 = self.cover(&picks, exec)?.iter().map(|probe| probe.weight - 1.0).sum();

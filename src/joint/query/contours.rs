@@ -10,6 +10,7 @@ use hashbrown::HashSet;
 use crate::error::{Brief, Result, ensure};
 use crate::exec::Exec;
 use crate::joint::density::{Estimator, JointDensity};
+use crate::joint::lattice::key;
 use crate::joint::sum::Extent;
 
 /// In bandwidths: the side of the cells that mark where the region is, and the room around them.
@@ -50,7 +51,7 @@ impl JointDensity {
         let mut marks = Vec::new();
         for probe in inside {
             let u = estimator.frame().whiten(probe.position);
-            if seen.insert([(u.x / side) as i64, (u.y / side) as i64]) {
+            if seen.insert(key(u / side)) {
                 let margin = MARGIN * estimator.scale_at(probe.position);
                 marks.push(Extent { low: u - margin, high: u + margin });
             }

@@ -6,6 +6,7 @@ use hashbrown::HashMap;
 use crate::error::Result;
 use crate::exec::Exec;
 use crate::joint::density::{Estimator, JointDensity};
+use crate::joint::lattice::{self, Key, neighbours};
 use crate::support::Boundary;
 
 /// The side, in bandwidths, of the cells that each offer one point to start from.
@@ -75,21 +76,9 @@ impl JointDensity {
     }
 }
 
-type Key = [i64; 3];
-
 /// The cell that holds `x`, among cubes of `side` times the narrowest bandwidth.
 fn key(estimator: &Estimator, x: DVec3, side: f64) -> Key {
-    let cell = estimator.frame().whiten(x) / (side * estimator.scale_range.0);
-    cell.floor().to_array().map(|index| index as i64)
-}
-
-/// A cell and those that touch it.
-fn neighbours(cell: Key, dimensions: usize) -> impl Iterator<Item = Key> {
-    let shifted = move |code: i64| {
-        let step = |axis: usize| (code / 3_i64.pow(axis as u32) + 1) % 3 - 1;
-        [0, 1, 2].map(|axis| cell[axis].saturating_add(step(axis)))
-    };
-    (0..3_i64.pow(dimensions as u32)).map(shifted)
+    lattice::key(estimator.frame().whiten(x) / (side * estimator.scale_range.0))
 }
 
 /// The heaviest point of each cell, where the estimate is higher than in the cells around.

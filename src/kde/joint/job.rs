@@ -9,7 +9,7 @@ use crate::density::{Adaptation, default_tol};
 use crate::error::{Error, ErrorKind, Note, NoteKind, Result};
 use crate::exec::Exec;
 use crate::joint::{
-    self, Cells, Cloud, Frame, JointDensity, JointSelection, Model, Request, Shape,
+    self, Cells, Cloud, Frame, Fringe, JointDensity, JointSelection, Model, Request, Shape,
 };
 use crate::kde::{Kde, Source};
 use crate::kernel::Kernel;
@@ -194,6 +194,12 @@ impl<'a, 's> Job<'a, 's> {
         let (kernel, tol) = (self.options.kernel, self.options.tol_in(self.dimensions()));
         let mut is_first = true;
         loop {
+            if let Some(cells) = &reduced.cells
+                && let Some(fringe) = Fringe::of(cells, &self.rows)
+            {
+                let (cloud, cells) = fringe.cloud(cells, &self.rows, &self.exec.step(0.3))?;
+                reduced = Reduced { cloud: cloud.into(), cells: Some(cells) };
+            }
             let model = Model { cloud: reduced.cloud.clone(), kernel, bandwidth, adaptation, tol };
             let density = JointDensity::new(model, &self.exec.step(0.7))?;
             let narrowest = bandwidth.scaled(density.estimator.scale_range.0)?;

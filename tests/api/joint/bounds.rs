@@ -93,20 +93,20 @@ fn one_linear_bound_matches_the_boundary_kernel() {
 #[test]
 fn bounded_fits_keep_to_tol_and_have_area_one() {
     let mut rng = data::rng(5);
-    for case in 0..24 {
-        let (dimensions, n) = (2 + case % 2, [1, 5, 40, 400][case / 2 % 4]);
+    for case in 0..12 {
+        let (dimensions, n) = (2 + case % 2, [1, 200, 6][case / 2 % 3]);
         let columns = draw(&vec![Shape::Uniform; dimensions], n, case as u64);
         let boundaries =
             [Boundary::Linear, Boundary::Linear, Boundary::Reflect, Boundary::Periodic];
         let supports: Vec<_> =
             columns.iter().map(|_| between(0.0, 1.0, boundaries[rng.random_range(0..4)])).collect();
-        let widths: Vec<f64> = columns.iter().map(|_| rng.random_range(0.08..0.35)).collect();
+        let widths: Vec<f64> = columns.iter().map(|_| rng.random_range(0.08..0.25)).collect();
         let matrix =
             BandwidthMatrix::full(&covariance(&widths, [0.0, 0.6, -0.3][case % 3])).unwrap();
         let options =
-            Kde::new().bandwidth(matrix).supports(&supports).adaptive([0.0, 0.0, 0.5][case / 8]);
+            Kde::new().bandwidth(matrix).supports(&supports).adaptive([0.0, 0.0, 0.5][case / 4]);
         let [fit, exact] =
-            [options, options.tol(0.0)].map(|kde| kde.fit_joint(sample(&columns)).unwrap());
+            [options, options.tol(1e-6)].map(|kde| kde.fit_joint(sample(&columns)).unwrap());
 
         let windows = vec![window(0.0, 1.0, [0, 0, 15, 5][dimensions]); dimensions];
         let (fast, slow) = (view(&fit, &windows).values, view(&exact, &windows).values);

@@ -144,6 +144,26 @@ fn skewed_cells_do_not_break_the_contract() {
 }
 
 #[test]
+fn logarithms_hold_far_beyond_a_sharp_edge() {
+    for (dimensions, h) in [(2, 0.04), (3, 0.08)] {
+        let (columns, widths) =
+            (draw(&vec![Shape::Uniform; dimensions], 140_000, 5), vec![h; dimensions]);
+        let (fit, exact) = (
+            fit_at(&columns, &widths),
+            JointSum::new(&columns, None, Kernel::Gaussian, &covariance(&widths, 0.0)),
+        );
+        for distance in [1.0, 3.0, 8.0, 20.0] {
+            let x = vec![1.0 + distance * h; dimensions];
+            let (found, expected) = (fit.log_pdf(&x).unwrap(), exact.log_pdf(&x));
+            assert!(
+                (found - expected).abs() < 1e-3 * expected.abs().max(1.0),
+                "{found} for {expected}"
+            );
+        }
+    }
+}
+
+#[test]
 fn any_unit_gives_the_same_estimate() {
     let (columns, units) = (faithful(), [1e-170, 1e150]);
     let scaled: Vec<_> =
