@@ -420,6 +420,12 @@ typedef struct {
 // The default window leaves out far observations; `value` is their share of the sample.
 #define KERNFOLD_NOTE_OUTSIDE_WINDOW 11
 
+// The density rises without limit at an edge, so a rule gave the bandwidth; `value` is the edge.
+#define KERNFOLD_NOTE_POLE 12
+
+// A few observations have nearly all of the weight; `value` is the effective size.
+#define KERNFOLD_NOTE_UNEVEN_WEIGHTS 13
+
 // `double`
 #define KERNFOLD_ELEMENT_F64 0
 

@@ -133,6 +133,10 @@ pub enum NoteKind {
     CoarseTails,
     /// The default window leaves out far observations: their share of the sample.
     OutsideWindow,
+    /// The density rises without limit at an edge, so a rule gave the bandwidth: the edge.
+    Pole,
+    /// A few observations have nearly all of the weight: the effective size.
+    UnevenWeights,
 }
 
 /// Something about a result that its user should know.

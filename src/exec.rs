@@ -135,7 +135,7 @@ impl<'a> Exec<'a> {
         work: impl Fn(usize, &mut [T]) + Sync,
     ) -> Result<()> {
         /// Nanoseconds of work between two reports of progress.
-        const JOB: f64 = 1e6;
+        const JOB: f64 = 1e5;
         let (per_job, total) = ((JOB / nanoseconds) as usize + 1, nanoseconds * items.len() as f64);
         let jobs = items.chunks_mut(per_job).enumerate();
         self.share(jobs, total, || (), |(), (job, items)| work(job * per_job, items)).map(drop)
@@ -151,6 +151,20 @@ impl<'a> Exec<'a> {
         self.share_slices(items, nanoseconds, |first, items| {
             (first..).zip(items).for_each(|(index, item)| *item = f(index));
         })
+    }
+
+    /// Like [`share`](Self::share), with one result for each job, in their order.
+    pub(crate) fn map<Job, T: Send>(
+        &self,
+        jobs: impl ExactSizeIterator<Item = Job> + Send,
+        nanoseconds: f64,
+        work: impl Fn(Job) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        let keep = |done: &mut Vec<_>, (index, job)| done.push((index, work(job)));
+        let done = self.share(jobs.enumerate(), nanoseconds, Vec::new, keep)?;
+        let mut done: Vec<(usize, T)> = done.into_iter().flatten().collect();
+        done.sort_unstable_by_key(|&(index, _)| index);
+        Ok(done.into_iter().map(|(_, result)| result).collect())
     }
 
     fn threads_for(&self, nanoseconds: f64) -> usize {

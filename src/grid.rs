@@ -31,6 +31,15 @@ impl Atom {
         self.self_pairs *= factor * factor;
     }
 
+    /// All of a sorted `run` in one.
+    #[inline]
+    pub fn mean_of(run: &[Self]) -> Self {
+        let (first, last) = (run[0].position, run[run.len() - 1].position);
+        let [moment, mass, self_pairs] =
+            totals(run, |atom| [atom.mass * (atom.position - first), atom.mass, atom.self_pairs]);
+        Self { position: (first + moment / mass).min(last), mass, self_pairs }
+    }
+
     /// Takes in `other`, and moves to their common mean.
     pub fn absorb(&mut self, other: &Self) {
         self.mass += other.mass;
@@ -96,17 +105,7 @@ pub(crate) fn skip(atoms: &[Atom], mut index: usize, is_passed: impl Fn(&Atom) -
 
 /// Sorted atoms, with each run that is at most `width` long joined into one.
 pub(crate) fn coarsened(atoms: &[Atom], width: f64) -> Vec<Atom> {
-    let join = |run: &[Atom]| {
-        let (first, last) = (run[0].position, run[run.len() - 1].position);
-        let (mut moment, mut mass, mut self_pairs) = (0.0, 0.0, 0.0);
-        for atom in run {
-            moment += atom.mass * (atom.position - first);
-            mass += atom.mass;
-            self_pairs += atom.self_pairs;
-        }
-        Atom { position: (first + moment / mass).min(last), mass, self_pairs }
-    };
-    runs(atoms, width).map(join).collect()
+    runs(atoms, width).map(Atom::mean_of).collect()
 }
 
 /// The largest power of two that is at most `value`.
@@ -117,7 +116,10 @@ pub(crate) fn power_of_two_below(value: f64) -> f64 {
     f64::from_bits(value.to_bits() & EXPONENT)
 }
 
-/// Consecutive cells whose width is a power of two, and whose edges are multiples of it.
+/// No cell is so narrow that floating-point numbers in it are this share of its width apart.
+pub(crate) const MEAN_PRECISION: f64 = 1.0 / 1024.0;
+
+/// Consecutive cells, whose edges are multiples of their width.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Lattice {
     pub start: f64,

@@ -21,7 +21,7 @@ pub(super) fn select(
     let allowance = Allowance::for_ties(summary);
     if allowance.has_repeats() && summary.cell_width > 0.0 {
         // A peak narrower than the cells looks like repeats. Then `auto` asks for finer cells.
-        let probe = auto::select(summary, Kernel::Gaussian, exec.step(0.2))?;
+        let probe = auto::analyse(summary, Kernel::Gaussian, exec.step(0.2))?.selection;
         if summary.cell_width > WIDEST_CELL * probe.bandwidth {
             return Ok(probe);
         }

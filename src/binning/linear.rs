@@ -9,15 +9,15 @@ use std::ops::Range;
 use crate::error::Result;
 use crate::exec::{Exec, read_ahead, vectorised};
 use crate::grid::{Atom, Lattice};
-use crate::sample::{Block, Rejects, Rows, pieces};
+use crate::sample::{Block, MAX_MAGNITUDE, Rejects, Rows, pieces};
 
 const FRACTION_BITS: u32 = 20;
 const COUNT_BITS: u32 = 22;
 const CELL_SHIFT: u32 = FRACTION_BITS + COUNT_BITS;
 const FRACTION_UNIT: f64 = 1.0 / (1 << FRACTION_BITS) as f64;
 
-/// The most cells that the bits above a count and a fraction can number.
-pub(crate) const MAX_CELLS: usize = 1 << (u64::BITS - CELL_SHIFT);
+/// The most cells that the bits above a count and a fraction can number, less some spare ones.
+pub(crate) const MAX_CELLS: usize = (1 << (u64::BITS - CELL_SHIFT)) - LANES;
 
 /// Points located together in vector registers, with one test of their range. With more, reading
 /// the next ones overlaps less with adding these.
@@ -49,6 +49,29 @@ impl Strays {
         if self.rejects.admit(row, value, weight.unwrap_or(1.0)) {
             self.values.push(value);
             self.weights.extend(weight);
+        }
+    }
+
+    /// Keeps the unweighted values whose bits are set in `mask`.
+    #[inline(always)]
+    fn keep_masked(&mut self, first_row: usize, values: &[f64; LANES], mut mask: u64) {
+        /// With more, as from a second cluster, it is quicker to copy without branches.
+        const FEW: u32 = 3;
+        let is_usable = |all: bool, value: &f64| all & (value.abs() <= MAX_MAGNITUDE);
+        if mask.count_ones() > FEW && values.iter().fold(true, is_usable) {
+            let start = self.values.len();
+            self.values.extend_from_slice(values);
+            let (kept, mut count) = (&mut self.values[start..][..LANES], 0);
+            for (lane, &value) in values.iter().enumerate() {
+                kept[count % LANES] = value;
+                count += (mask >> lane & 1) as usize;
+            }
+            return self.values.truncate(start + count);
+        }
+        while mask != 0 {
+            let lane = mask.trailing_zeros() as usize;
+            self.keep(first_row + lane, values[lane], None);
+            mask &= mask - 1;
         }
     }
 }
@@ -99,8 +122,8 @@ pub(crate) struct Sums {
 #[derive(Clone)]
 enum Cells {
     Unweighted(Tally),
-    /// Each cell's mass, sum of fractions, self-pairs and number of observations.
-    Weighted(Vec<[f64; 4]>),
+    /// Each cell's mass, sum of fractions and self-pairs, and the number of observations.
+    Weighted(Vec<[f64; 3]>, usize),
 }
 
 impl Sums {
@@ -117,9 +140,10 @@ impl Sums {
         self.rows += other.rows;
         match (&mut self.cells, other.cells) {
             (Cells::Unweighted(own), Cells::Unweighted(other)) => own.absorb(&other),
-            (Cells::Weighted(own), Cells::Weighted(other)) => {
+            (Cells::Weighted(own, count), Cells::Weighted(other, other_count)) => {
                 let pairs = own.as_flattened_mut().iter_mut().zip(other.as_flattened());
                 pairs.for_each(|(own, other)| *own += other);
+                *count += other_count;
             }
             _ => unreachable!("weighted and unweighted sums are kept apart"),
         }
@@ -136,13 +160,12 @@ impl Sums {
                 let mass = copies as i64 as f64;
                 atoms.push(atom(lattice, cell, mass, fractions as i64 as f64, mass));
             }),
-            Cells::Weighted(sums) => {
-                for (cell, &[mass, fractions, self_pairs, copies]) in sums.iter().enumerate() {
-                    if mass > 0.0 {
-                        count += copies as usize;
-                        atoms.push(atom(lattice, cell, mass, fractions, self_pairs));
-                    }
-                }
+            Cells::Weighted(sums, copies) => {
+                let occupied = sums.iter().enumerate().filter(|(_, [mass, ..])| *mass > 0.0);
+                atoms.extend(
+                    occupied.map(|(cell, sum)| atom(lattice, cell, sum[0], sum[1], sum[2])),
+                );
+                count = *copies;
             }
         }
         Binned { atoms, strays, count }
@@ -158,7 +181,8 @@ fn atom(lattice: Lattice, cell: usize, mass: f64, fractions: f64, self_pairs: f6
 /// Integer sums, which come out the same in any order and so on any number of threads.
 #[derive(Clone)]
 struct Tally {
-    /// For each cell, the wrapping sum of its points' positions above their count.
+    /// For each cell, the wrapping sum of its points' positions above their count. The last
+    /// [`LANES`] are spare.
     packed: Vec<u64>,
     /// Rows added since `packed` was last emptied.
     pending: usize,
@@ -168,7 +192,7 @@ struct Tally {
 
 impl Tally {
     fn new(cells: usize) -> Self {
-        Self { packed: vec![0; cells], pending: 0, totals: vec![] }
+        Self { packed: vec![0; cells + LANES], pending: 0, totals: vec![] }
     }
 
     #[inline(always)]
@@ -189,15 +213,15 @@ impl Tally {
                 *slot = increment(position);
             }
             if signs >> 63 != 0 {
-                // A mask of the strays, so that heavy tails cost a branch for each and not for all.
-                let is_outside = |lane| u64::from(locator.locate(values[lane]) >= locator.limit);
-                let mut outside = (0..LANES).fold(0, |mask, lane| mask | is_outside(lane) << lane);
-                while outside != 0 {
-                    let lane = outside.trailing_zeros() as usize;
-                    strays.keep(block.first_row + index * LANES + lane, values[lane], None);
-                    increments[lane] = 0;
-                    outside &= outside - 1;
+                // Each goes to a spare cell of its own, since additions to one would have to wait.
+                let mut outside = 0;
+                for (lane, slot) in increments.iter_mut().enumerate() {
+                    let is_outside = locator.locate(values[lane]) >= locator.limit;
+                    let spare = (locator.limit << COUNT_BITS) + ((lane as u64) << CELL_SHIFT);
+                    *slot = if is_outside { spare } else { *slot };
+                    outside |= u64::from(is_outside) << lane;
                 }
+                strays.keep_masked(block.first_row + index * LANES, values, outside);
             }
             match in_two_cells(&increments) {
                 Some([first, last]) => {
@@ -228,8 +252,9 @@ impl Tally {
                 || cells.iter().take(64).enumerate().map(bit).fold(0, |mask, bit| mask | bit),
             )
         }
-        for start in (0..self.packed.len()).step_by(64) {
-            let mut occupied = mask(&self.packed[start..], |&packed| packed != 0);
+        let packed = &self.packed[..self.packed.len() - LANES];
+        for start in (0..packed.len()).step_by(64) {
+            let mut occupied = mask(&packed[start..], |&packed| packed != 0);
             if let Some(totals) = self.totals.get(start..) {
                 occupied |= mask(totals, |&(count, _)| count != 0);
             }
@@ -327,27 +352,37 @@ fn sum_unweighted(rows: &Rows, lattice: Lattice, exec: &Exec) -> Result<(Cells, 
 /// Floating-point sums depend on their order, so this runs on one thread.
 fn sum_weighted(rows: &Rows, lattice: Lattice, exec: &Exec) -> Result<(Cells, Strays)> {
     let locator = Locator::new(lattice);
-    let (mut sums, mut strays) = (vec![[0.0; 4]; lattice.cells], Strays::default());
+    let mut sums = vec![[0.0; 3]; lattice.cells];
+    let (mut strays, mut count) = (Strays::default(), 0);
     for job in rows.jobs() {
         exec.report(job.start as f64 / rows.len() as f64)?;
-        rows.for_each_block(
-            job,
-            #[inline(always)]
-            |Block { first_row, values, weights }| {
-                let sums = sums.as_mut_slice();
-                for (row, (&value, &weight)) in (first_row..).zip(values.iter().zip(weights)) {
-                    let position = locator.locate(value);
-                    let Some(cell) = sums.get_mut((position >> FRACTION_BITS) as usize) else {
-                        strays.keep(row, value, Some(weight));
-                        continue;
-                    };
-                    let fraction = f64::from(position as u32 % (1 << FRACTION_BITS));
-                    let terms =
-                        [weight, weight * fraction, weight * weight, f64::from(weight > 0.0)];
-                    *cell = std::array::from_fn(|k| cell[k] + terms[k]);
-                }
-            },
-        );
+        rows.for_each_block(job, |block| {
+            count += add_weighted(&mut sums, locator, &block, &mut strays);
+        });
     }
-    Ok((Cells::Weighted(sums), strays))
+    Ok((Cells::Weighted(sums, count), strays))
+}
+
+/// Returns the number of observations that fell in the cells.
+fn add_weighted(
+    sums: &mut [[f64; 3]],
+    locator: Locator,
+    block: &Block,
+    strays: &mut Strays,
+) -> usize {
+    let (&Block { first_row, values, weights }, mut count) = (block, 0);
+    for (row, (value, &weight)) in (first_row..).zip(values.iter().zip(weights)) {
+        read_ahead(std::slice::from_ref(value));
+        let position = locator.locate(*value);
+        match sums.get_mut((position >> FRACTION_BITS) as usize) {
+            Some([mass, fractions, self_pairs]) => {
+                *mass += weight;
+                *fractions += weight * f64::from(position as u32 % (1 << FRACTION_BITS));
+                *self_pairs += weight * weight;
+                count += usize::from(weight > 0.0);
+            }
+            None => strays.keep(row, *value, Some(weight)),
+        }
+    }
+    count
 }

@@ -50,21 +50,29 @@ impl Circle {
     #[inline]
     pub fn spread(&mut self, points: impl Iterator<Item = (f64, f64)>) {
         let mask = self.nodes.len() - 4;
-        let mut deposit = |first: usize, sums: [f64; 4]| {
-            let nodes = &mut self.nodes[first & mask..][..4];
-            nodes.iter_mut().zip(sums).for_each(|(node, sum)| *node += sum);
+        // The stencil's weights are cubics in t, so sums of four powers give the sums of weights.
+        let mut deposit = |second: usize, [s0, s1, s2, s3]: [f64; 4]| {
+            let (even, odd) = (s0 + 3.0 * s2, 3.0 * s1);
+            let sums = [even - odd - s3, 4.0 * s0 - 6.0 * s2 + 3.0 * s3, even + odd - 3.0 * s3, s3];
+            let nodes = &mut self.nodes[second.wrapping_sub(1) & mask..][..4];
+            nodes.iter_mut().zip(sums).for_each(|(node, sum)| *node += sum * (1.0 / 6.0));
         };
         // Sorted points share stencils, so sums stay in registers until the stencil moves.
-        let (mut current, mut sums) = (0, [0.0; 4]);
+        let (mut second, mut origin, mut sums) = (0, 0.0, [0.0; 4]);
         for (position, mass) in points {
-            let (first, weights) = stencil(position);
-            if first != current {
-                deposit(current, sums);
-                (current, sums) = (first, [0.0; 4]);
+            let mut t = position - origin;
+            // Negative numbers have greater bits than positive ones.
+            if t.to_bits() > 1_f64.to_bits() {
+                deposit(second, sums);
+                (second, sums) = (position as i64 as usize, [0.0; 4]);
+                origin = second as i64 as f64;
+                t = position - origin;
             }
-            sums.iter_mut().zip(weights).for_each(|(sum, weight)| *sum += mass * weight);
+            let (first, square) = (mass * t, t * t);
+            let powers = [mass, first, mass * square, first * square];
+            sums = std::array::from_fn(|k| sums[k] + powers[k]);
         }
-        deposit(current, sums);
+        deposit(second, sums);
     }
 
     pub fn into_nodes(mut self) -> Vec<f64> {

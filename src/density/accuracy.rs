@@ -1,7 +1,6 @@
 //! How the tolerance is spent: most on the width of the cells, the rest on summing the atoms.
 
-use crate::direct;
-use crate::grid::Atom;
+use crate::grid::{Atom, MEAN_PRECISION, totals, within};
 use crate::kernel::Kernel;
 use crate::support::Support;
 
@@ -74,6 +73,16 @@ pub(super) fn table_tol(tol: f64) -> f64 {
     tol.clamp(1e-8, DEFAULT_TOL)
 }
 
+/// The widest cells whose means are still well within `tol` once they are rounded to doubles. Far
+/// from zero, only cells too narrow to be made there will do.
+pub(crate) fn widest_rounded_cell(h: f64, support: &Support, tol: f64, atoms: &[Atom]) -> f64 {
+    /// Moving a mean by this share of `tol` bandwidths takes up none of the margin to speak of.
+    const SHARE_FOR_ROUNDING: f64 = 0.04;
+    let spacing = 2.0 * SHARE_FOR_ROUNDING * h * tol.min(DEFAULT_TOL) / boundary_gain(h, support);
+    let farthest = atoms[0].position.abs().max(atoms[atoms.len() - 1].position.abs());
+    if farthest * f64::EPSILON <= spacing { f64::INFINITY } else { spacing / MEAN_PRECISION }
+}
+
 /// The widest cells with which an estimate keeps within `tol` of its peak, whatever is in them.
 ///
 /// At a kernel's corners and jumps the error depends on the mass of single cells. That is read
@@ -108,8 +117,10 @@ pub(crate) fn widest_cell(
     let at_edges = match heaviest {
         None => root(HEAVIEST_OVER_MEAN * corners, HEAVIEST_OVER_MEAN * jumps, tol),
         Some(heaviest) => {
-            let peak = direct::density(atoms, kernel, h, kernel.reach(), heaviest.position);
-            let mass = heaviest.mass / (peak * half_width);
+            let near = &atoms[within(atoms, heaviest.position, h, kernel.reach())];
+            let scale = 1.0 / half_width;
+            let term = |a: &Atom| [a.mass * profile.at((a.position - heaviest.position) * scale)];
+            let mass = heaviest.mass / totals(near, term)[0];
             root(0.0, corners * mass, tol - jumps * mass)
         }
     };

@@ -130,15 +130,20 @@ impl BoundedSum {
         self.scale
     }
 
-    /// The sum over the atoms and their images, without the linear boundary kernel.
-    #[inline(always)]
-    pub fn plain(&self, x: f64) -> f64 {
-        self.sum.pdf(x)
+    /// The sum over the atoms and their images, without the linear boundary kernel, at each of the
+    /// `nodes`: see [`KernelSum::pdf_along`].
+    pub fn plain_along(&self, nodes: &[f64], out: &mut [f64]) {
+        self.sum.pdf_along(nodes, out);
     }
 
     /// The value before it is made positive and rescaled, which is linear in the masses.
     pub fn signed(&self, x: f64) -> f64 {
-        let plain = self.sum.pdf(x);
+        self.signed_from(self.sum.pdf(x), x)
+    }
+
+    /// The same, given the plain sum there.
+    #[inline(always)]
+    pub fn signed_from(&self, plain: f64, x: f64) -> f64 {
         self.linear_kernel(x)
             .map_or(plain, |k| k.level * plain + k.slope * self.sum.first_moment(x))
     }
@@ -148,7 +153,7 @@ impl BoundedSum {
         self.corrected(self.sum.pdf(x), x)
     }
 
-    /// The density at each of one or more rising `nodes`, and 0 beyond the bounds.
+    /// The density at each of some rising `nodes`, and 0 beyond the bounds.
     pub fn pdf_along(&self, nodes: &[f64], out: &mut [f64]) {
         self.sum.pdf_along(nodes, out);
         if self.support.is_bounded() {

@@ -10,7 +10,9 @@ mod view;
 
 use std::sync::{Arc, OnceLock};
 
-pub(crate) use accuracy::{DEFAULT_TOL, boundary_gain, default_tol, widest_cell};
+pub(crate) use accuracy::{
+    DEFAULT_TOL, boundary_gain, default_tol, widest_cell, widest_rounded_cell,
+};
 pub(crate) use bounded::{BoundedSum, LinearKernel, bend};
 use estimate::Estimate;
 pub(crate) use sum::KernelSum;
@@ -166,7 +168,10 @@ impl Density {
         fn anywhere(density: &Density, x: f64) -> f64 {
             density.pdf(x)
         }
-        let nanoseconds = self.estimate.nanoseconds();
+        let nanoseconds = match &self.estimate {
+            Estimate::Variable(sum) => sum.nanoseconds_among(points.len()),
+            fixed => fixed.nanoseconds(),
+        };
         if let Estimate::Fixed(sum) = &self.estimate
             && let Some((from, to, spline)) = sum.shortcut()
         {

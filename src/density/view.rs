@@ -22,9 +22,6 @@ const USUAL_CUT: f64 = 4.0;
 /// How far from 1 the trapezoid area over resolving nodes may be.
 const AREA_TOL: f64 = 9e-4;
 
-/// Work between two reports of progress.
-const NANOSECONDS_PER_JOB: f64 = 1e5;
-
 /// The part of the line to show, and how finely.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Window {
@@ -119,14 +116,9 @@ impl Density {
         if let Estimate::Fixed(sum) = &self.estimate {
             // Many nodes are a sign of far tails, which are summed term by term.
             let nanoseconds = sum.nanoseconds().max(20.0);
-            let per_job = (NANOSECONDS_PER_JOB / nanoseconds) as usize + 1;
-            let jobs = x.chunks(per_job).zip(y.chunks_mut(per_job));
-            exec.share(
-                jobs,
-                nanoseconds * x.len() as f64,
-                || (),
-                |(), (x, y)| sum.pdf_along(x, y),
-            )?;
+            exec.share_slices(&mut y, nanoseconds, |first, y| {
+                sum.pdf_along(&x[first..][..y.len()], y)
+            })?;
         } else {
             self.pdf_at_each((&x).into(), &mut y, exec)?;
         }

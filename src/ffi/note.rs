@@ -37,6 +37,10 @@ pub const KERNFOLD_NOTE_POOR_MIXING: kernfold_note_kind = 9;
 pub const KERNFOLD_NOTE_COARSE_TAILS: kernfold_note_kind = 10;
 /// The default window leaves out far observations; `value` is their share of the sample.
 pub const KERNFOLD_NOTE_OUTSIDE_WINDOW: kernfold_note_kind = 11;
+/// The density rises without limit at an edge, so a rule gave the bandwidth; `value` is the edge.
+pub const KERNFOLD_NOTE_POLE: kernfold_note_kind = 12;
+/// A few observations have nearly all of the weight; `value` is the effective size.
+pub const KERNFOLD_NOTE_UNEVEN_WEIGHTS: kernfold_note_kind = 13;
 
 /// Something that a user should know about a result. It belongs to the handle that it came from.
 #[repr(C)]
@@ -87,6 +91,8 @@ fn code(kind: NoteKind) -> kernfold_note_kind {
         NoteKind::PoorMixing => KERNFOLD_NOTE_POOR_MIXING,
         NoteKind::OutsideWindow => KERNFOLD_NOTE_OUTSIDE_WINDOW,
         NoteKind::CoarseTails => KERNFOLD_NOTE_COARSE_TAILS,
+        NoteKind::Pole => KERNFOLD_NOTE_POLE,
+        NoteKind::UnevenWeights => KERNFOLD_NOTE_UNEVEN_WEIGHTS,
     }
 }
 
@@ -106,6 +112,8 @@ pub extern "C" fn kernfold_note_name(kind: kernfold_note_kind) -> *const c_char 
         KERNFOLD_NOTE_POOR_MIXING => c"poor_mixing",
         KERNFOLD_NOTE_OUTSIDE_WINDOW => c"outside_window",
         KERNFOLD_NOTE_COARSE_TAILS => c"coarse_tails",
+        KERNFOLD_NOTE_POLE => c"pole",
+        KERNFOLD_NOTE_UNEVEN_WEIGHTS => c"uneven_weights",
         _ => return ptr::null(),
     };
     name.as_ptr()

@@ -3,10 +3,10 @@
 use super::accumulated::Accumulated;
 use super::{Kde, Source};
 use crate::bandwidth::{self, Bandwidth, Method, Selection};
-use crate::density::{DEFAULT_TOL, Variation, widest_cell};
+use crate::density::{DEFAULT_TOL, Variation, widest_cell, widest_rounded_cell};
 use crate::error::{Note, Result};
 use crate::exec::Exec;
-use crate::grid::Atom;
+use crate::grid::{Atom, power_of_two_below};
 use crate::sample::{Chains, Rows};
 use crate::summary::{Blocks, Resolution, Spread, Summary};
 use crate::support::Support;
@@ -89,6 +89,12 @@ impl<'a, 's> Job<'a, 's> {
 
     /// A summary that is fine enough for every one of the bandwidths, which it checks.
     pub fn summarise_for_each(&mut self, bandwidths: &[f64]) -> Result<Summary> {
+        let summary = self.summarise_smooth(bandwidths)?;
+        bandwidths.iter().try_fold(summary, |summary, &h| self.fine_enough_for(h, summary))
+    }
+
+    /// The same, if the data are smooth.
+    fn summarise_smooth(&mut self, bandwidths: &[f64]) -> Result<Summary> {
         for (row, &h) in bandwidths.iter().enumerate() {
             self.options.support.check_bandwidth(h).map_err(|error| error.at_row(row))?;
         }
@@ -96,22 +102,24 @@ impl<'a, 's> Job<'a, 's> {
         let share = 1.0 / (1.0 + self.options.sensitivity).powi(2);
         let width =
             bandwidths.iter().map(|&h| self.widest_cell(share * h, &[])).fold(f64::MAX, f64::min);
-        let summary = self.summarise(Resolution::Width(width))?;
-        bandwidths.iter().try_fold(summary, |summary, &h| self.fine_enough_for(h, summary))
+        self.summarise(Resolution::Width(width))
     }
 
     /// Goes back to the data if the cells are too wide for the tolerance at this bandwidth.
     pub fn fine_enough_for(&mut self, h: f64, mut summary: Summary) -> Result<Summary> {
         while summary.cell_width > 0.0 {
-            let widest = self.widest_cell(h, &summary.atoms);
+            let (support, tol) = (&self.options.support, self.options.tol_in(1));
+            let for_rounding = widest_rounded_cell(h, support, tol, &summary.atoms);
+            let widest = self.widest_cell(h, &summary.atoms).min(for_rounding);
             if summary.cell_width <= widest {
                 break;
             }
             // Narrower cells are lighter too, which the width for smooth data allows for.
             let for_smooth = self.widest_cell(h, &[]);
             let is_hopeful = widest == 0.0 && for_smooth < summary.cell_width;
-            summary =
-                self.summarise(Resolution::Width(if is_hopeful { for_smooth } else { widest }))?;
+            // New cells hold other masses, and must not be just too wide again.
+            let width = 0.9 * if is_hopeful { for_smooth } else { widest };
+            summary = self.summarise(Resolution::Width(width))?;
         }
         if let Data::Accumulated(data) = &self.data {
             let (widest, note) = (self.widest_cell(h, &summary.atoms), self.coarse_tails.take());
@@ -147,7 +155,7 @@ impl<'a, 's> Job<'a, 's> {
                 Support::default().check_bandwidth(bandwidth)?;
                 support.check_bandwidth(adjust * bandwidth)?;
                 (
-                    self.summarise_for_each(&[adjust * bandwidth])?,
+                    self.summarise_smooth(&[adjust * bandwidth])?,
                     Selection { bandwidth, ..Selection::default() },
                 )
             }
@@ -175,6 +183,9 @@ impl<'a, 's> Job<'a, 's> {
         };
         let share = MARGIN * widest_cell(kernel, 1.0, &roomy, DEFAULT_TOL, &[]).max(FINEST_SHARE);
         let share = share / (1.0 + sensitivity).sqrt();
+        // At a jump, the error of cells falls only as their width.
+        let widest_share =
+            if kernel.derivatives() == 0 { FINEST_SHARE } else { bandwidth::WIDEST_CELL };
         let mut resolution = Resolution::Relative(share);
         loop {
             let summary = self.summarise(resolution)?;
@@ -187,7 +198,7 @@ impl<'a, 's> Job<'a, 's> {
                 self.exec.step(0.5),
             )?;
             let h = selection.bandwidth;
-            if summary.cell_width <= bandwidth::WIDEST_CELL * h
+            if summary.cell_width <= widest_share * h
                 && summary.coarsest_cell() <= WIDEST_BLOCK_CELL * h
             {
                 if let Data::Accumulated(data) = &self.data {
@@ -195,7 +206,7 @@ impl<'a, 's> Job<'a, 's> {
                 }
                 return Ok((summary, selection));
             }
-            resolution = Resolution::Width(share * h);
+            resolution = Resolution::Width(power_of_two_below(share * h));
         }
     }
 }

@@ -1,6 +1,5 @@
 //! What is kept of Markov chains: a coarse summary of each block, and their effective size.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::mixing::Batches;
@@ -35,25 +34,24 @@ impl Blocks {
         exec: &Exec,
     ) -> Result<Self> {
         /// For each row, with the blocks' own fixed costs spread over them.
-        const NANOSECONDS: f64 = 4.0;
+        const NANOSECONDS: f64 = 2.0;
         let (cell_width, batches) =
             (coarsening * summary.cell_width, Batches::new(summary, rows.len()));
         let done = chains.with_rows(rows, |rows| {
             // The rows are known to be in the support, so cells may straddle its bounds.
             let rows = Rows { support: Support::default(), ..*rows };
             let lattice = Pilot::draw(&rows).and_then(|pilot| pilot.lattice(cell_width));
-            let read = |done: &mut Vec<_>, range: Range<usize>| {
+            let read = |range: Range<usize>| {
                 let lattice = lattice.filter(|lattice| lattice.cells < 4 * range.len());
-                let block =
-                    Reduced::on(&rows.slice(range.clone()), lattice, Exec::default().threads(1));
-                done.push((range.start, (block, batches.sums(&rows, chains, range))));
+                let is_discrete = cell_width == 0.0 && summary.atoms.len() < range.len() / 16;
+                let alone = Exec::default().threads(1);
+                let block = Reduced::on(&rows.slice(range.clone()), lattice, is_discrete, alone);
+                (block, batches.sums(&rows, chains, range))
             };
-            exec.share(chains.blocks().into_iter(), NANOSECONDS * rows.len() as f64, Vec::new, read)
+            exec.map(chains.blocks().into_iter(), NANOSECONDS * rows.len() as f64, read)
         })?;
         let (mut parts, mut sums) = (Vec::new(), Vec::new());
-        for (block, batch_sums) in
-            done.into_iter().flatten().collect::<BTreeMap<_, _>>().into_values()
-        {
+        for (block, batch_sums) in done {
             let mut block = block?;
             if block.cell_width < cell_width {
                 exact::merge_into_cells(&mut block.atoms, cell_width);

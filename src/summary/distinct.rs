@@ -7,7 +7,7 @@ use crate::binning::linear::{Binned, Strays, short_jobs};
 use crate::error::Result;
 use crate::exec::{Exec, read_ahead};
 use crate::grid::Atom;
-use crate::sample::{BLOCK, Block, Rejects, Rows};
+use crate::sample::{BLOCK, Block, MAX_MAGNITUDE, Rejects, Rows};
 
 /// With more slots the table would leave the cache.
 const MOST_SLOTS: usize = 1 << 14;
@@ -86,29 +86,25 @@ impl Counts {
         if self.is_overfull() {
             return;
         }
-        let (keys, used) = (self.keys.as_mut_slice(), &mut self.used);
-        let (counts, shift) = (&mut self.counts[..keys.len()], keys.len().leading_zeros() + 1);
-        let mut add = |row: usize, value: f64, copies: u64| {
-            let slot = first_slot(value.to_bits(), shift);
-            if keys[slot] == value.to_bits() {
-                counts[slot] += copies;
-            } else if let Some(slot) = search(keys, counts, used, slot, (row, value), rejects) {
-                counts[slot] += copies;
-            }
-        };
+        let Self { keys, counts, used, .. } = self;
+        let mut table = Table { counts: &mut counts[..keys.len()], keys, used, rejects };
         let (groups, rest) = values.as_chunks::<GROUP>();
         for (first_row, group) in (first_row..).step_by(GROUP).zip(groups) {
             read_ahead(group);
             if group[0] == group[GROUP - 1]
                 && group.iter().all(|&value| value == group[0])
-                && group[0].is_finite()
+                && group[0].abs() <= MAX_MAGNITUDE
             {
-                add(first_row, group[0], GROUP as u64);
+                table.add(first_row, group[0], GROUP as u64);
             } else {
-                (0..GROUP).for_each(|lane| add(first_row + lane, group[lane], 1));
+                for (lane, &value) in group.iter().enumerate() {
+                    table.add(first_row + lane, value, 1);
+                }
             }
         }
-        (first_row + GROUP * groups.len()..).zip(rest).for_each(|(row, &value)| add(row, value, 1));
+        for (row, &value) in (first_row + GROUP * groups.len()..).zip(rest) {
+            table.add(row, value, 1);
+        }
     }
 
     /// Adding 0 turns −0 into 0.
@@ -121,25 +117,44 @@ impl Counts {
     }
 }
 
-/// The slot from `slot` on that holds a row's value, or now does. `None` if the row is rejected.
+/// [`Counts`] as slices, which stay in registers while a block is added.
+struct Table<'a> {
+    keys: &'a mut [u64],
+    counts: &'a mut [u64],
+    used: &'a mut Vec<usize>,
+    rejects: &'a mut Rejects,
+}
+
+impl Table<'_> {
+    #[inline(always)]
+    fn add(&mut self, row: usize, value: f64, copies: u64) {
+        let (key, slots) = (value.to_bits(), self.keys.len());
+        let mut slot = first_slot(key, slots.leading_zeros() + 1);
+        if self.keys[slot] != key {
+            if !self.rejects.admit(row, value, 1.0) {
+                return;
+            }
+            slot = claim(self.keys, self.counts, self.used, slot, key);
+        }
+        self.counts[slot] += copies;
+    }
+}
+
+/// The slot from `slot` on that holds a key, or now does.
 #[cold]
-fn search(
+fn claim(
     keys: &mut [u64],
     counts: &[u64],
     used: &mut Vec<usize>,
     mut slot: usize,
-    (row, value): (usize, f64),
-    rejects: &mut Rejects,
-) -> Option<usize> {
-    if !rejects.admit(row, value, 1.0) {
-        return None;
-    }
-    while counts[slot] > 0 && keys[slot] != value.to_bits() {
+    key: u64,
+) -> usize {
+    while counts[slot] > 0 && keys[slot] != key {
         slot = (slot + 1) & (keys.len() - 1);
     }
     if counts[slot] == 0 {
-        keys[slot] = value.to_bits();
+        keys[slot] = key;
         used.push(slot);
     }
-    Some(slot)
+    slot
 }

@@ -22,7 +22,7 @@ pub(crate) use reduce::Resolution;
 pub(crate) use spread::{Measure, Spread};
 pub(crate) use ties::{Pattern, Ties, typical_gap};
 
-use crate::error::{Note, Result, ensure};
+use crate::error::{Note, NoteKind, Result, ensure};
 use crate::exec::Exec;
 use crate::grid::{Atom, totals};
 use crate::sample::Rows;
@@ -111,6 +111,12 @@ impl Summary {
         if (size - self.size).abs() < 1e-12 * size { self.size } else { size }
     }
 
+    /// Whether a few observations have nearly all of the weight.
+    pub fn has_uneven_weights(&self) -> bool {
+        const FEW: f64 = 5.0;
+        self.effective_size() < FEW.min(self.size / 1.5)
+    }
+
     /// From the first atom to the last.
     pub fn range(&self) -> f64 {
         self.atoms[self.atoms.len() - 1].position - self.atoms[0].position
@@ -118,7 +124,15 @@ impl Summary {
 
     /// What there is to say of the sample, whatever the bandwidth.
     pub fn notes(&self) -> impl Iterator<Item = Note> {
+        let uneven = self.has_uneven_weights().then(|| {
+            let size = self.effective_size();
+            let message = format!(
+                "the weights are so uneven that the sample is worth only {size:.1} observations, \
+                 too few to show a density"
+            );
+            Note::new(NoteKind::UnevenWeights, size, message)
+        });
         let mixing = self.blocks.as_ref().and_then(|blocks| blocks.mixing_note(self));
-        Note::dropped(self.dropped).into_iter().chain(mixing)
+        [Note::dropped(self.dropped), uneven, mixing].into_iter().flatten()
     }
 }

@@ -5,7 +5,7 @@
 
 use crate::binning::linear::MAX_CELLS;
 use crate::exec::Exec;
-use crate::grid::{GOLDEN, Lattice, power_of_two_below};
+use crate::grid::{GOLDEN, Lattice, MEAN_PRECISION};
 use crate::sample::{MAX_MAGNITUDE, Rows};
 use crate::support::Support;
 
@@ -48,8 +48,25 @@ impl Pilot {
     }
 
     /// The standard deviation of the normal distribution that is as crowded at its mode as the
-    /// data are at theirs. It is 0 for data with a handful of values.
+    /// data are at theirs, or less if they start steeply. It is 0 for a handful of values.
     pub fn scale(&self) -> f64 {
+        /// The outer sixteenth of a normal pilot is over half of a standard deviation long.
+        const EDGES_PER_SCALE: f64 = 2.0;
+        const MOST_SHRINKING: f64 = 4.0;
+        let mut distinct = self.values.clone();
+        distinct.dedup();
+        let (inner, last) = (distinct.len().div_ceil(16), distinct.len() - 1);
+        let edge = |is_open: bool, from: usize| match distinct.get(from + inner) {
+            Some(to) if is_open => EDGES_PER_SCALE * (to - distinct[from]),
+            _ => f64::MAX,
+        };
+        let lower = edge(self.support.lower.is_infinite(), 0);
+        let upper = edge(self.support.upper.is_infinite(), last.saturating_sub(inner));
+        let at_mode = self.scale_at_mode();
+        lower.min(upper).max(at_mode / MOST_SHRINKING).min(at_mode)
+    }
+
+    fn scale_at_mode(&self) -> f64 {
         /// The width of the central quarter of a standard normal distribution.
         const NORMAL_QUARTER: f64 = 0.637;
         // A heap of equal values has no width, so only a few copies of each count.
@@ -63,9 +80,8 @@ impl Pilot {
         widths.reduce(f64::min).unwrap_or_else(few_values) / NORMAL_QUARTER
     }
 
-    /// Cells at most this wide over the most crowded stretch, or `None` where sorting is better.
-    pub fn lattice(&self, widest: f64) -> Option<Lattice> {
-        let width = power_of_two_below(widest);
+    /// Cells of this width over the most crowded stretch, or `None` where sorting is better.
+    pub fn lattice(&self, width: f64) -> Option<Lattice> {
         let values = &self.values;
         let trimmed = values.len() / 20;
         let bulk = values[values.len() - 1 - trimmed] - values[trimmed];
@@ -87,9 +103,9 @@ impl Pilot {
         let from = (low - margin).max(self.support.lower + width);
         let to = (high + margin).min(self.support.upper - width);
 
-        // A cell's mean must be placed to a small part of its width, with room for the shift.
+        // A cell's mean must be placed to a small part of its width.
         let representable = (1e-280..1e280).contains(&width)
-            && from.abs().max(to.abs()) * f64::EPSILON < width / 65_536.0;
+            && from.abs().max(to.abs()) * f64::EPSILON < width * MEAN_PRECISION;
         (representable && from <= to && 5 * crowded.len() >= values.len())
             .then(|| Lattice::covering(from, to, width))
     }

@@ -5,7 +5,7 @@ use super::{distinct, exact};
 use crate::binning::linear::{self, Binned};
 use crate::error::Result;
 use crate::exec::Exec;
-use crate::grid::{Atom, Lattice};
+use crate::grid::{Atom, Lattice, power_of_two_below};
 use crate::sample::Rows;
 
 /// Up to this many rows, sorting is as quick as binning.
@@ -14,7 +14,8 @@ pub(super) const MOST_SORTED: usize = 2048;
 /// How finely to summarise.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Resolution {
-    /// In cells this share of the bandwidth that such data are likely to get.
+    /// In cells at most this share of the bandwidth that such data are likely to get. Their width
+    /// is a power of two, as selectors need.
     Relative(f64),
     /// In cells at most this wide. 0 keeps every distinct value.
     Width(f64),
@@ -30,36 +31,31 @@ pub(super) struct Reduced {
 }
 
 impl Reduced {
-    pub fn new(rows: &Rows, resolution: Resolution, mut exec: Exec) -> Result<Self> {
+    pub fn new(rows: &Rows, resolution: Resolution, exec: Exec) -> Result<Self> {
         let pilot = (rows.len() > MOST_SORTED).then(|| Pilot::draw(rows)).flatten();
         let is_discrete = pilot.as_ref().is_some_and(Pilot::is_discrete);
         let lattice = pilot.and_then(|pilot| match resolution {
             Resolution::Width(width) => pilot.lattice(width),
             Resolution::Relative(share) => {
-                pilot.lattice(share * pilot.scale() * (rows.len() as f64).powf(-0.2))
+                let widest = share * pilot.scale() * (rows.len() as f64).powf(-0.2);
+                pilot.lattice(power_of_two_below(widest))
             }
         });
-        if is_discrete && let Some(counted) = Self::counted(rows, &exec.step(0.5))? {
-            return Ok(counted);
-        }
-        Self::on(rows, lattice, exec)
+        Self::on(rows, lattice, is_discrete, exec)
     }
 
-    /// Keeps every distinct value, if they are few.
-    fn counted(rows: &Rows, exec: &Exec) -> Result<Option<Self>> {
-        let finish = |Binned { atoms, strays, count }| {
-            Ok(Self { atoms, cell_width: 0.0, count, dropped: strays.rejects.dropped(rows)? })
-        };
-        distinct::count(rows, exec)?.map(finish).transpose()
-    }
-
-    /// Bins on this lattice, or with none keeps every distinct value.
-    pub fn on(rows: &Rows, lattice: Option<Lattice>, mut exec: Exec) -> Result<Self> {
-        if lattice.is_none()
-            && rows.len() > MOST_SORTED
-            && let Some(counted) = Self::counted(rows, &exec.step(0.1))?
-        {
-            return Ok(counted);
+    /// Bins on this lattice, or with none keeps every distinct value. So it does too for rows that
+    /// seem discrete, if they prove to have few values.
+    pub fn on(
+        rows: &Rows,
+        lattice: Option<Lattice>,
+        is_discrete: bool,
+        mut exec: Exec,
+    ) -> Result<Self> {
+        if is_discrete && let Some(counted) = distinct::count(rows, &exec.step(0.5))? {
+            let Binned { atoms, strays, count } = counted;
+            let dropped = strays.rejects.dropped(rows)?;
+            return Ok(Self { atoms, cell_width: 0.0, count, dropped });
         }
         let pass = exec.step(if lattice.is_some() { 0.8 } else { 0.2 });
         let Binned { mut atoms, mut strays, count } = match lattice {

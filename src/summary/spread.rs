@@ -1,6 +1,5 @@
 //! The standard deviation and the quartiles, without sorting the sample.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::{Summary, exact};
@@ -49,16 +48,12 @@ impl Spread {
         }
         let brackets = QUARTILES.map(|p| bracket(summary, p));
         let moments = Moments::about(brackets[0].0, summary);
-        let read = |done: &mut Vec<_>, job: Range<usize>| {
-            done.push((job.start, Reading::of(rows, job, moments, brackets)));
-        };
-        let done = exec.share(short_jobs(rows), NANOSECONDS * rows.len() as f64, Vec::new, read)?;
-        let by_row: BTreeMap<_, _> = done.into_iter().flatten().collect();
-        let share = |sum: usize| {
-            by_row.values().map(|job| job.sums[sum]).sum::<f64>() / summary.total_weight
-        };
+        let read = |job| Reading::of(rows, job, moments, brackets);
+        let jobs = exec.map(short_jobs(rows), NANOSECONDS * rows.len() as f64, read)?;
+        let share =
+            |sum: usize| jobs.iter().map(|job| job.sums[sum]).sum::<f64>() / summary.total_weight;
         let quartile = |which: usize| {
-            let inside = by_row.values().flat_map(|job| &job.inside[which]);
+            let inside = jobs.iter().flat_map(|job| &job.inside[which]);
             let mut atoms: Vec<Atom> = inside.copied().collect();
             exact::order(&mut atoms, &exec.finished())?;
             atoms.iter_mut().for_each(|atom| atom.mass /= summary.total_weight);

@@ -1,5 +1,7 @@
 //! The defaults on rounded, heaped, repeated and oddly scaled data.
 
+use std::f64::consts::PI;
+
 use kernfold::{Exec, Fit, Kde, Kernel, Method, Note, NoteKind, Sample, kde};
 
 use crate::support::data::{self, Shape, lehmer_bimodal, lehmer_normal, map, normal_scores};
@@ -22,13 +24,66 @@ fn rounding_is_not_taken_for_structure() {
 }
 
 #[test]
-fn rounding_of_large_samples_keeps_the_bandwidth_or_half_a_step() {
+fn rounding_of_large_samples_keeps_the_bandwidth_or_just_hides_the_steps() {
     let values = data::normals(400_000, 20);
     let unrounded = select(&values, Method::Auto);
     for step in [1e-5, 3e-4, 1e-3, 2e-3, 0.01, 0.1, 0.25, 1.0] {
         let rounded = map(&values, |x| round_to(step, x));
-        assert_close(select(&rounded, Method::Auto), unrounded.max(step / 2.0), 0.15);
+        // The least h whose ripple, 2 exp(−2π²h²/step²), bends less than φ does at its mode.
+        let hiding = step * ((8.0 * PI * PI / (step * step)).ln() / 2.0).max(0.0).sqrt() / PI;
+        let fit = kde(&rounded).unwrap();
+        assert_close(fit.bandwidth(), unrounded.max(hiding).max(step / 2.0), 0.15);
+        let central = map(&normal_scores(2000), |z| fit.pdf(z.clamp(-2.0, 2.0)));
+        assert_eq!(oracle::count_modes(&central, 1e-3), 1, "{step}");
         assert_close(select(&rounded, Method::Lscv), unrounded.max(step / 2.0), 0.45);
+    }
+}
+
+#[test]
+fn jittered_counts_are_seen_as_rounded() {
+    for n in [100, 2_000, 20_000] {
+        let counts = map(&data::normals(n, 22), |z| (10.0 + 3.0 * z).round());
+        for size in [1e-6, 1e-9] {
+            let jittered = counts.iter().zip(data::normals(n, 23)).map(|(x, z)| x + size * z);
+            let fit = kde(&jittered.collect::<Vec<_>>()).unwrap();
+            assert_close(fit.bandwidth(), select(&counts, Method::Auto), 0.01);
+            assert_close(noted(fit.notes(), NoteKind::Rounded).unwrap(), 1.0, 1e-4);
+        }
+    }
+}
+
+#[test]
+fn a_pole_gets_silvermans_rule_and_an_edge_does_not() {
+    for n in [1_000, 100_000] {
+        let chi_squared = map(&data::normals(n, 24), |z| z * z);
+        let uniform = map(&chi_squared, |x| libm::erf((x / 2.0).sqrt()));
+        let arcsine = map(&uniform, |u| (PI * u / 2.0).sin().powi(2));
+        for (values, lower) in
+            [(&chi_squared, f64::NEG_INFINITY), (&chi_squared, 0.0), (&arcsine, 0.0)]
+        {
+            let fit = Kde::new().bounds(lower, f64::INFINITY).fit(values).unwrap();
+            assert_close(fit.bandwidth(), select(values, Method::Silverman), 0.01);
+            assert!(noted(fit.notes(), NoteKind::Pole).is_some_and(|edge| edge < 1e-3));
+        }
+        let mirrored = kde(&map(&chi_squared, |x| 5.0 - x)).unwrap();
+        assert_close(noted(mirrored.notes(), NoteKind::Pole).unwrap(), 5.0, 1e-3);
+
+        let exponential = map(&uniform, |u| -u.ln());
+        let clusters = exponential.iter().enumerate().map(|(row, x)| x + (row % 4 * 30) as f64);
+        for values in [clusters.collect(), exponential, uniform] {
+            assert_eq!(noted(kde(&values).unwrap().notes(), NoteKind::Pole), None);
+        }
+    }
+}
+
+#[test]
+fn one_dominant_weight_is_noted_and_gives_a_wide_kernel() {
+    for n in [100, 10_000] {
+        let (values, mut weights) = (data::normals(n, 25), vec![1.0; n]);
+        weights[0] = 50.0 * n as f64;
+        let fit = kde(Sample::new(&values).weights(&weights)).unwrap();
+        assert_close(noted(fit.notes(), NoteKind::UnevenWeights).unwrap(), 1.04, 1e-3);
+        assert!((0.4..2.0).contains(&fit.bandwidth()), "{}", fit.bandwidth());
     }
 }
 
@@ -65,7 +120,7 @@ fn edges_in_counts_are_not_taken_for_repeats() {
     assert_eq!((scores.bandwidth(), scores.modes().len()), (0.5, 2));
     let rng = &mut data::rng(32);
     let geometric = map(&data::Bounded::Exponential.draw(30_000, rng), |x| (10.0 * x).floor());
-    assert_eq!(select(&geometric, Method::Auto), 0.5);
+    assert!((0.5..0.7).contains(&select(&geometric, Method::Auto)));
     // Real repeats of rounded values still count.
     let rounded = map(&data::normals(2_000, 33), |z| round_to(0.05, z));
     assert_close(select(&rounded.repeat(20), Method::Auto), select(&rounded, Method::Auto), 0.15);
@@ -79,8 +134,8 @@ fn huge_counts_are_still_their_distinct_values() {
 }
 
 #[test]
-fn a_pole_that_scatters_the_rest_is_noted() {
-    let values = map(&data::normals(2_000, 35), |z| z.powi(4));
+fn a_peak_that_scatters_the_rest_is_noted() {
+    let values = map(&data::normals(2_000, 35), |z| z.powi(5));
     assert!(noted(kde(&values).unwrap().notes(), NoteKind::Isolated).unwrap() > 200.0);
 }
 

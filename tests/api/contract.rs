@@ -121,6 +121,44 @@ fn holds_for_two_heaps_in_one_cell() {
     }
 }
 
+/// Far from zero, the mean of a cell is rounded by a good part of what `tol` allows.
+#[test]
+fn holds_for_heaps_far_from_zero() {
+    let rng = &mut data::rng(6);
+    for offset in [1e7, 1e8, 1e9, 1e10, 1e11_f64] {
+        let heaps = [offset, offset.next_up()].repeat(1500);
+        let values = [heaps, data::map(&data::normals(3000, 7), |z| offset + z)].concat();
+        for kernel in Kernel::ALL {
+            for tol in [1e-4, 1e-6, 1e-8] {
+                let options = Kde::new().kernel(kernel).tol(tol).bandwidth(0.1);
+                assert_within_tol(&values, None, options, rng, &format!("at {offset:e}"));
+            }
+        }
+    }
+}
+
+/// With few values they are counted, and with a few more they are binned.
+#[test]
+fn holds_for_rounded_values_with_missing_ones_on_any_threads() {
+    let rng = &mut data::rng(8);
+    for step in [1.0, 0.01, 0.002, 0.0016] {
+        let clean = data::map(&data::normals(600_000, 9), |z| (z / step).round() * step);
+        let mut sorted = clean.clone();
+        sorted.sort_by(f64::total_cmp);
+        for values in [&clean, &sorted] {
+            let gappy = [&values[..70_001], &[f64::NAN; 40], &values[70_001..]].concat();
+            let options = Kde::new().kernel(Kernel::Epanechnikov).bandwidth(0.1);
+            assert_eq!(options.fit(&gappy).unwrap_err().row, Some(70_001));
+            let fit = |threads| {
+                options.threads(threads).fit(Sample::new(&gappy).drop_non_finite(true)).unwrap()
+            };
+            let alone = fit(1);
+            assert!(alone.size() == 600_000.0 && alone.to_bytes() == fit(3).to_bytes());
+            assert_fit_within_tol(&alone, values, None, rng, "rounded");
+        }
+    }
+}
+
 #[test]
 fn gaussian_log_density_is_right_far_into_the_tails() {
     let rng = &mut data::rng(4);

@@ -7,6 +7,7 @@
 mod cutoff;
 mod heaping;
 pub(super) mod noise;
+mod pole;
 mod signal;
 
 use std::borrow::Cow;
@@ -17,7 +18,7 @@ use noise::Noise;
 use signal::{Basis, Signal};
 
 use super::{Selection, Trial, rules, search};
-use crate::error::Result;
+use crate::error::{NoteKind, Result};
 use crate::exec::Exec;
 use crate::grid::power_of_two_below;
 use crate::kernel::Kernel;
@@ -33,15 +34,32 @@ const STEP: f64 = 1.15;
 const FIRST_TRIALS: std::ops::RangeInclusive<i32> = -13..=7;
 
 pub(super) fn select(summary: &Summary, kernel: Kernel, exec: Exec) -> Result<Selection> {
-    analyse(summary, kernel, exec).map(|(selection, ..)| selection)
+    let Analysis { mut selection, rest, spread, .. } = analyse(summary, kernel, exec)?;
+    let size = rest.independent_size();
+    let rule = rules::reference(rules::SILVERMAN, spread.robust(), size);
+    if let Some(note) = pole::find(&rest, selection.bandwidth, rule) {
+        // The pole's own power passes for that of repeats.
+        selection.notes.retain(|note| note.kind != NoteKind::Repeated);
+        selection.notes.push(note);
+        selection.bandwidth = rule.min(rest.support.width());
+    }
+    Ok(selection)
 }
 
-/// The selection, the sample without its point masses, and the noise in that.
+/// The bandwidth of least squared error, and what was found on the way.
+pub(super) struct Analysis<'a> {
+    pub selection: Selection,
+    /// The sample without its point masses, which the other fields describe.
+    pub rest: Cow<'a, Summary>,
+    pub noise: Noise,
+    spread: Spread,
+}
+
 pub(super) fn analyse<'a>(
     summary: &'a Summary,
     kernel: Kernel,
     exec: Exec,
-) -> Result<(Selection, Cow<'a, Summary>, Noise)> {
+) -> Result<Analysis<'a>> {
     let (rest, notes) = summary.without_point_masses().unzip();
     let rest = rest.map_or(Cow::Borrowed(summary), Cow::Owned);
     let summary = &*rest;
@@ -71,13 +89,17 @@ pub(super) fn analyse<'a>(
     let best = if refined.bandwidth <= widest { refined } else { trial(widest) };
 
     let notes = notes.into_iter().flatten().chain(noise.notes.drain(..)).collect();
-    let bandwidth = best.bandwidth.max(noise.least_bandwidth);
+    let mut bandwidth = best.bandwidth.max(noise.least_bandwidth);
+    if summary.has_uneven_weights() {
+        // One observation with most of the weight has a flat spectrum, which passes for signal.
+        let scale = rules::capped_deviation(summary, &spread, 1.0);
+        let rule = rules::reference(rules::SILVERMAN, scale, summary.effective_size());
+        bandwidth = bandwidth.max(rule.min(widest));
+    }
     noise.floor = criterion.floor;
-    Ok((
-        Selection { bandwidth, curve, minima: vec![best], notes, ..Selection::default() },
-        rest,
-        noise,
-    ))
+    let selection =
+        Selection { bandwidth, curve, minima: vec![best], notes, ..Selection::default() };
+    Ok(Analysis { selection, rest, noise, spread })
 }
 
 /// A spectrum wide enough to hold all of the signal, and the part of it that does.
@@ -104,7 +126,8 @@ fn find_signal(
     node_width = node_width.max(finest);
     loop {
         let most_nodes = ((CIRCLE_IN_SCALES * scale / node_width) as usize).clamp(1 << 12, 1 << 17);
-        let signal = Signal::new(summary, basis, noise.floor, node_width, most_nodes);
+        let signal =
+            Signal::new(summary, basis, noise.floor, node_width, most_nodes, &exec.step(0.2))?;
         // A short circle may have finer nodes than were asked for, and than the cells justify.
         let last = (signal.power.len() - 3) as f64 * (signal.node_width / finest).min(1.0);
         let echoes = noise.first_echo(&signal);

@@ -14,6 +14,9 @@ use crate::support::Boundary;
 /// A floor this many times that of independent data is taken as proof of repeats.
 pub(crate) const CLEARLY_RAISED: f64 = 1.3;
 
+/// Gaussians a step apart leave a ripple of 1.4% at this bandwidth, in steps.
+const LEAST_STEPS: f64 = 0.5;
+
 /// The part of a sample's spectrum that says nothing about its density.
 pub(crate) struct Noise {
     /// The level of P where there is no signal: 1/n for independent observations.
@@ -49,7 +52,12 @@ impl Noise {
             pattern => is_raised || pattern != Pattern::Suspected,
         };
         if applies {
-            (noise.floor, noise.step, noise.least_bandwidth) = (floor, ties.step, ties.step / 2.0);
+            let steps = match ties.pattern {
+                Pattern::Rounded => steps_to_hide_rounding(ties.coincidence),
+                _ => LEAST_STEPS,
+            };
+            (noise.floor, noise.step, noise.least_bandwidth) =
+                (floor, ties.step, steps * ties.step);
             noise.notes.extend(ties.rounding_note());
             if matches!(ties.pattern, Pattern::Repeated | Pattern::Suspected) {
                 let worth = format!(
@@ -86,6 +94,18 @@ impl Noise {
         );
         self.notes.push(Note::new(NoteKind::Heaped, self.step, message));
     }
+}
+
+/// The bandwidth, in steps, at which the ripple of rounding makes no modes of its own on a normal
+/// density whose values have this `coincidence`.
+///
+/// The ripple is 2 exp(−2π²h²) cos 2πx, and must bend less than the density does at its mode.
+fn steps_to_hide_rounding(coincidence: f64) -> f64 {
+    /// This leaves a ripple of about the default tolerance.
+    const MOST_STEPS: f64 = 0.7;
+    // Such a density has a standard deviation of 1/(2√π coincidence) steps.
+    let variance = (2.0 * PI / (coincidence * coincidence)).ln() / (2.0 * PI * PI);
+    variance.max(LEAST_STEPS * LEAST_STEPS).sqrt().min(MOST_STEPS)
 }
 
 /// The level of P over the upper half of the band below π/step.

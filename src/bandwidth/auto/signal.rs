@@ -2,6 +2,8 @@
 
 use rustfft::num_complex::Complex64;
 
+use crate::error::Result;
+use crate::exec::Exec;
 use crate::grid::Atom;
 use crate::spectrum::{Layout, Transform};
 use crate::summary::{Blocks, Summary};
@@ -62,7 +64,8 @@ impl Signal {
         floor: f64,
         node_width: f64,
         most_nodes: usize,
-    ) -> Self {
+        exec: &Exec,
+    ) -> Result<Self> {
         let (atoms, lower, width) =
             (&summary.atoms, summary.support.lower, summary.support.width());
         let layout = match basis {
@@ -76,12 +79,13 @@ impl Signal {
         let square = |z: Complex64| if in_cosines { 2.0 * z.re * z.re } else { z.norm_sqr() };
         let power: Vec<f64> = whole.terms.iter().map(|&term| square(term) + whole.flat).collect();
         let noise = match &summary.blocks {
-            Some(blocks) => scatter(blocks, &layout, &whole, square),
+            Some(blocks) => scatter(blocks, &layout, &whole, square, exec)?,
             None if in_cosines => whole.terms.iter().map(|z| floor * (1.0 - z.re * z.re)).collect(),
             None => power.iter().map(|power| floor * (1.0 - power)).collect(),
         };
         let cosines = whole.terms.iter().take_while(|_| in_cosines).map(|term| term.re).collect();
-        Self { basis, node_width: layout.node_width, step: layout.step(), power, noise, cosines }
+        let (node_width, step) = (layout.node_width, layout.step());
+        Ok(Self { basis, node_width, step, power, noise, cosines })
     }
 }
 
@@ -91,8 +95,11 @@ fn scatter(
     layout: &Layout,
     whole: &Transform,
     square: impl Fn(Complex64) -> f64,
-) -> Vec<f64> {
-    let parts: Vec<Transform> = blocks.atoms.iter().map(|block| layout.transform(block)).collect();
+    exec: &Exec,
+) -> Result<Vec<f64>> {
+    const NANOSECONDS_PER_TERM: f64 = 15.0;
+    let work = NANOSECONDS_PER_TERM * (blocks.atoms.len() * whole.terms.len()) as f64;
+    let parts = exec.map(blocks.atoms.iter(), work, |block| layout.transform(block))?;
     // The blocks' own sum, not `whole`, so that the error of their coarser cells cancels.
     let mut mean = vec![Complex64::ZERO; whole.terms.len()];
     for part in &parts {
@@ -104,5 +111,5 @@ fn scatter(
             *sum += scale * square(term - mean * mass);
         }
     }
-    noise
+    Ok(noise)
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::grid::Atom;
+use crate::grid::{Atom, clusters, skip};
 use crate::summary::Summary;
 use crate::support::{Boundary, Support};
 
@@ -77,18 +77,18 @@ pub(super) fn is_single(atom: &Atom) -> bool {
 /// Atoms beside a gap stay as they are, since distances across gaps decide the score.
 fn thinned(atoms: &[Atom], width: f64) -> Vec<Atom> {
     let mut thinned = Vec::with_capacity(atoms.len());
-    for run in atoms.chunk_by(|a, b| b.position - a.position < width) {
+    for run in clusters(atoms, width.next_down()) {
         let [first, inner @ .., last] = run else {
             thinned.push(run[0]);
             continue;
         };
-        let cell = |atom: &Atom| ((atom.position - first.position) / width) as u64;
         thinned.push(*first);
-        thinned.extend(inner.chunk_by(|a, b| cell(a) == cell(b)).map(|cell| {
-            let mut merged = cell[0];
-            cell[1..].iter().for_each(|atom| merged.absorb(atom));
-            merged
-        }));
+        let mut inner = inner;
+        while let Some(next) = inner.first() {
+            let end = width * (((next.position - first.position) / width) as i64 + 1) as f64;
+            let count = skip(inner, 1, |atom| atom.position - first.position < end);
+            thinned.extend(inner.split_off(..count).map(Atom::mean_of));
+        }
         thinned.push(*last);
     }
     thinned

@@ -1,6 +1,7 @@
 //! Likelihood cross-validation (Habbema, Hermans and van den Broek 1974; Duin 1976).
 
 mod folds;
+mod ln;
 mod score;
 
 use folds::Folds;
@@ -109,7 +110,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn score(&mut self, h: f64, is_counted: impl Fn(usize) -> bool) -> Result<f64> {
+    fn score(&mut self, h: f64, is_counted: impl Fn(usize) -> bool + Sync) -> Result<f64> {
         let (folds, kernel) = (&self.folds, self.kernel);
         let summing = if kernel == Kernel::Gaussian { Summing::Fast } else { Summing::Scattered };
         Score { folds, kernel, h, summing }.over(is_counted, self.exec.step(0.05))

@@ -1,14 +1,18 @@
 //! The score: minus the mean log of the estimate at each observation, made without its fold.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::folds::{Folds, is_single, own_weight};
+use super::ln::ln;
 use crate::density::{BoundedSum, LinearKernel, bend};
 use crate::direct;
 use crate::error::Result;
-use crate::exec::Exec;
-use crate::grid::{Atom, GOLDEN, within};
+use crate::exec::{Exec, vectorised};
+use crate::grid::{Atom, GOLDEN, totals, within};
 use crate::kernel::Kernel;
+use crate::sample::lanes::weighted_sum;
+use crate::sample::pieces;
 
 /// The error of the sums. The score is so flat that it needs far less than a picture does.
 const ERROR: f64 = 3e-7;
@@ -24,6 +28,9 @@ const PANELS: f64 = 64.0;
 /// that part, and above this level in h f. Below either, it is summed afresh.
 const LEAST_SHARE: f64 = 0.05;
 const ABOVE_ROUNDING: f64 = 1e-9;
+
+/// The atoms that are scored together, in the first-level cache.
+const PART: usize = 512;
 
 /// How closely the score keeps to the atoms.
 #[derive(Clone, Copy, PartialEq)]
@@ -44,43 +51,107 @@ pub(super) struct Score<'a> {
     pub summing: Summing,
 }
 
+/// Consecutive atoms of one fold.
+struct Part<'a> {
+    fold: usize,
+    /// For a chain, the sum over the fold's own atoms, and their mass.
+    block: Option<&'a (BoundedSum, f64)>,
+    /// The index of the fold's first atom among all that are scored.
+    first_index: usize,
+    atoms: Range<usize>,
+}
+
 impl Score<'_> {
     /// Sums the terms of the scored atoms whose indices pass `is_counted`. The sum is +∞ if one of
     /// them is out of reach of all that stay in.
-    pub fn over(&self, is_counted: impl Fn(usize) -> bool, mut exec: Exec) -> Result<f64> {
+    pub fn over(&self, is_counted: impl Fn(usize) -> bool + Sync, mut exec: Exec) -> Result<f64> {
+        const NANOSECONDS_TO_SPREAD: f64 = 4.0;
         let (Self { folds, h, .. }, start) = (*self, exec.step(0.0));
         let panel = self.kernel.practical_reach().min(folds.support.width() / h / 2.0) / PANELS;
         let whole = self.sum(folds.all.clone(), &start)?.normalised(panel);
-        let count = folds.scored().iter().map(Vec::len).sum::<usize>();
-        let (mut sum, mut mass, mut indices) = (0.0, 0.0, 0..);
-        // Atoms mostly share the weight left out, and so the logarithm of the rest.
-        let (mut last_left_out, mut log_rest) = (0.0, 0.0);
+        let count = folds.scored().iter().map(Vec::len).sum::<usize>() as f64;
+        let block = |atoms: &Vec<Atom>| {
+            let sum = self.sum(atoms.clone().into(), &Exec::default())?;
+            Ok((sum, totals(atoms, |atom| [atom.mass])[0]))
+        };
+        let blocks = start.map(folds.blocks.iter(), NANOSECONDS_TO_SPREAD * count, block)?;
+        let blocks = blocks.into_iter().collect::<Result<Vec<_>>>()?;
+
+        let (mut parts, mut first_index) = (Vec::new(), 0);
         for (fold, atoms) in folds.scored().iter().enumerate() {
-            let block =
-                folds.blocks.get(fold).map(|b| self.sum(b.clone().into(), &Exec::default()));
-            let (block, block_mass) = (block.transpose()?, atoms.iter().map(|a| a.mass).sum());
-            for ((at, atom), index) in atoms.iter().enumerate().zip(&mut indices) {
-                if index % 1024 == 0 {
-                    exec.report(index as f64 / count as f64)?;
-                }
-                if !is_counted(index) {
-                    continue;
-                }
-                let x = self.place(atom, index);
-                let (left_out, own) = match &block {
-                    Some(block) => (block_mass, self.sums_at(block, x)),
-                    None => (own_weight(atom), self.own_sums(&whole, atom, x)),
+            let block = blocks.get(fold);
+            let part = |atoms| Part { fold, block, first_index, atoms };
+            parts.extend(pieces(0..atoms.len(), PART).map(part));
+            first_index += atoms.len();
+        }
+        let work = 2.0 * whole.nanoseconds() * count;
+        let sums =
+            exec.map(parts.into_iter(), work, |part| self.terms(&whole, part, &is_counted))?;
+        let [mass, sum] = [0, 1].map(|k| sums.iter().map(|sums| sums[k]).sum::<f64>());
+        Ok(mass * (h / whole.scale()).ln() - sum)
+    }
+
+    /// The mass of the counted atoms in a part, and Σ mass × log(h f) without their folds.
+    fn terms(
+        &self,
+        whole: &BoundedSum,
+        part: Part,
+        is_counted: impl Fn(usize) -> bool,
+    ) -> [f64; 2] {
+        let Part { fold, block, first_index, atoms: range } = part;
+        let (Self { folds, kernel, h, .. }, count) = (*self, range.len());
+        let (atoms, support) = (&folds.scored()[fold], folds.support);
+        let places: Vec<f64> =
+            range.clone().map(|at| self.place(&atoms[at], first_index + at)).collect();
+        let (mut values, mut owns, mut masses) = ([0.0; PART], [0.0; PART], [0.0; PART]);
+        whole.plain_along(&places, &mut values[..count]);
+        if let Some((block, _)) = block {
+            block.plain_along(&places, &mut owns[..count]);
+        }
+        let (reach, peak) = (kernel.practical_reach() * h, kernel.pdf(0.0));
+        let mut afresh = [0.0; 2];
+        for ((lane, at), &x) in (0..PART).zip(range).zip(&places) {
+            let (atom, all) = (&atoms[at], std::mem::replace(&mut values[lane], 1.0));
+            if !is_counted(first_index + at) {
+                continue;
+            }
+            let (left_out, mut own) = match block {
+                Some((_, mass)) => (*mass, h * owns[lane]),
+                None if x == atom.position => (own_weight(atom), own_weight(atom) * peak),
+                None => (own_weight(atom), own_weight(atom) * kernel.pdf((x - atom.position) / h)),
+            };
+            let mut signed = None;
+            if x - support.lower < reach || support.upper - x < reach {
+                let own_signed = match block {
+                    Some((block, _)) => h * block.signed_from(owns[lane], x),
+                    None => h * left_out * whole.influence(x)(atom.position),
                 };
-                if (left_out - last_left_out).abs() > 1e-12 * left_out {
-                    (last_left_out, log_rest) = (left_out, (-left_out).ln_1p());
+                if support.is_linear() {
+                    signed = Some(h * whole.signed_from(all, x) - own_signed);
+                } else {
+                    own = own_signed;
                 }
-                let log = log_difference(self.sums_at(&whole, x), own)
-                    .unwrap_or_else(|| self.log_afresh(fold, at));
-                sum += atom.mass * (log - log_rest);
-                mass += atom.mass;
+            }
+            let plain = h * all - own;
+            if plain > (LEAST_SHARE * own).max(ABOVE_ROUNDING) {
+                let value = signed.map_or(plain, |signed| plain * bend(signed / plain));
+                (values[lane], masses[lane]) = (value / (1.0 - left_out), atom.mass);
+            } else {
+                let log = self.log_afresh(fold, at) - (-left_out).ln_1p();
+                afresh = [afresh[0] + atom.mass, afresh[1] + atom.mass * log];
             }
         }
-        Ok(mass * (h / whole.scale()).ln() - sum)
+        let (values, masses) = (&mut values[..count], &masses[..count]);
+        vectorised(
+            #[inline(always)]
+            || {
+                for value in values.iter_mut() {
+                    *value = ln(*value);
+                }
+                let mass = weighted_sum(values, masses, |_| 1.0);
+                [afresh[0] + mass, afresh[1] + weighted_sum(values, masses, |log| log)]
+            },
+        )
     }
 
     fn sum(&self, atoms: Arc<Vec<Atom>>, exec: &Exec) -> Result<BoundedSum> {
@@ -98,27 +169,9 @@ impl Score<'_> {
         if self.summing != Summing::Scattered || is_single(atom) {
             return atom.position;
         }
-        let Folds { support, cell_width, .. } = self.folds;
-        let shift = cell_width * ((index as f64 * GOLDEN).fract() - 0.5);
+        let (Folds { support, cell_width, .. }, turns) = (self.folds, index as f64 * GOLDEN);
+        let shift = cell_width * (turns - turns as i64 as f64 - 0.5);
         (atom.position + shift).clamp(support.lower, support.upper)
-    }
-
-    /// h times the plain sum, and times the signed one of the linear boundary kernel.
-    #[inline(always)]
-    fn sums_at(&self, sum: &BoundedSum, x: f64) -> [f64; 2] {
-        let plain = self.h * sum.plain(x);
-        [plain, if self.folds.support.is_linear() { self.h * sum.signed(x) } else { plain }]
-    }
-
-    /// The part of those that is due to one of an atom's observations.
-    #[inline(always)]
-    fn own_sums(&self, whole: &BoundedSum, atom: &Atom, x: f64) -> [f64; 2] {
-        let (Self { kernel, h, .. }, support) = (*self, &self.folds.support);
-        let alone =
-            if x == atom.position { kernel.pdf(0.0) } else { kernel.pdf((x - atom.position) / h) };
-        let signed =
-            if support.is_bounded() { h * whole.influence(x)(atom.position) } else { alone };
-        [if support.is_linear() { alone } else { signed }, signed].map(|k| k * own_weight(atom))
     }
 
     /// log(h f) at one atom of a fold, from the atoms that stay in, term by term.
@@ -148,14 +201,6 @@ impl Score<'_> {
         });
         top + (total * factor).ln()
     }
-}
-
-/// log(h f) from the sums over all atoms less those over a fold, unless too little is left.
-#[inline(always)]
-fn log_difference(whole: [f64; 2], own: [f64; 2]) -> Option<f64> {
-    let (plain, signed) = (whole[0] - own[0], whole[1] - own[1]);
-    let is_trusted = plain > (LEAST_SHARE * own[0]).max(ABOVE_ROUNDING);
-    is_trusted.then(|| if signed == plain { plain } else { plain * bend(signed / plain) }.ln())
 }
 
 /// log Σ mass × K.

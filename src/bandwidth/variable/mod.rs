@@ -16,7 +16,8 @@ pub(super) fn select(
     sensitivity: Option<f64>,
     mut exec: Exec,
 ) -> Result<Selection> {
-    let (fixed, summary, noise) = auto::analyse(summary, kernel, exec.step(0.3))?;
+    let auto::Analysis { selection: fixed, rest: summary, noise, .. } =
+        auto::analyse(summary, kernel, exec.step(0.3))?;
     if summary.cell_width > WIDEST_CELL * fixed.bandwidth {
         // The caller comes back with finer cells.
         return Ok(fixed);

@@ -76,31 +76,24 @@ impl RunningSums {
         unrolled!(self.at(atoms, h, x, true)) * self.half_width
     }
 
-    /// The [`density`](Self::density) at each of some rising `nodes`.
+    /// The [`density`](Self::density) at each of the `nodes`, quickly where they rise.
     pub fn density_along(&self, atoms: &[Atom], h: f64, nodes: &[f64], out: &mut [f64]) {
         unrolled!(self.along(atoms, h, nodes, out));
     }
 
     #[inline(always)]
     fn at<const N: usize>(&self, atoms: &[Atom], h: f64, x: f64, times_offset: bool) -> f64 {
-        let window = within(atoms, x, h, self.half_width);
-        self.window_sum::<N>(atoms, x, &mut self.block_of(window.start), window, times_offset)
+        self.window_sum::<N>(atoms, x, &mut 0, within(atoms, x, h, self.half_width), times_offset)
     }
 
     fn along<const N: usize>(&self, atoms: &[Atom], h: f64, nodes: &[f64], out: &mut [f64]) {
-        let mut sweep = Sweep::starting_at(nodes[0], atoms, h, self.half_width);
-        let mut block = self.block_of(sweep.advance_to(nodes[0]).start);
+        let (mut sweep, mut block) = (Sweep::new(atoms, h, self.half_width), 0);
         for (&x, value) in nodes.iter().zip(out) {
-            *value =
-                self.window_sum::<N>(atoms, x, &mut block, sweep.advance_to(x), false).max(0.0);
+            *value = self.window_sum::<N>(atoms, x, &mut block, sweep.move_to(x), false).max(0.0);
         }
     }
 
-    fn block_of(&self, atom: usize) -> usize {
-        self.blocks.partition_point(|&first| first <= atom) - 1
-    }
-
-    /// `block` is at or before that of the window's first atom, and is moved up to it.
+    /// `block` is a guess at that of the window's first atom, and is put right.
     #[inline(always)]
     fn window_sum<const N: usize>(
         &self,
@@ -113,8 +106,8 @@ impl RunningSums {
         if window.is_empty() {
             return 0.0;
         }
-        while self.blocks[*block + 1] <= window.start {
-            *block += 1;
+        if !(self.blocks[*block]..self.blocks[*block + 1]).contains(&window.start) {
+            *block = self.blocks.partition_point(|&first| first <= window.start) - 1;
         }
         let mut sum = 0.0;
         let mut sides = [(window.clone(), 1.0), (0..0, -1.0)];

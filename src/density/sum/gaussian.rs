@@ -70,13 +70,13 @@ impl Patches {
 
     /// The [`density`](Self::density) at each of some rising `nodes`.
     pub fn density_along(&self, atoms: &[Atom], h: f64, mut nodes: &[f64], mut out: &mut [f64]) {
-        let mut sweep = Sweep::starting_at(nodes[0], atoms, h, self.reach);
+        let mut sweep = Sweep::new(atoms, h, self.reach);
         while let Some(&x) = nodes.first() {
             let next = self.patches.get(self.patches.partition_point(|patch| patch.to < x));
             let (from, to) = next.map_or((f64::INFINITY, f64::INFINITY), |p| (p.from, p.to));
             let before = nodes.partition_point(|&x| x < from);
             for (&x, value) in nodes[..before].iter().zip(&mut *out) {
-                *value = term_by_term(&atoms[sweep.advance_to(x)], h, x);
+                *value = term_by_term(&atoms[sweep.move_to(x)], h, x);
             }
             let Some(patch) = next else { break };
             let end = nodes.partition_point(|&x| x <= to);

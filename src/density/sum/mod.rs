@@ -62,7 +62,7 @@ impl KernelSum {
         }
     }
 
-    /// The [`pdf`](Self::pdf) at each of one or more rising `nodes`.
+    /// The [`pdf`](Self::pdf) at each of the `nodes`. For the Gaussian they must be in order.
     pub fn pdf_along(&self, nodes: &[f64], out: &mut [f64]) {
         let (atoms, h) = (&self.atoms, self.bandwidth);
         match &self.route {

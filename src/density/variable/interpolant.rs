@@ -69,8 +69,9 @@ impl Interpolant {
         Self { rows: usable.map(row).collect(), error }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.rows.is_empty()
+    /// The values that it takes to fill in every panel.
+    pub fn nodes(&self) -> usize {
+        self.rows.iter().map(|row| (DEGREE + 1) * row.panels.len()).sum()
     }
 
     /// `f(x)`. Every call must give the same `f`.

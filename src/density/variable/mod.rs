@@ -311,6 +311,15 @@ impl VariableSum {
     }
 
     pub fn nanoseconds(&self) -> f64 {
-        if self.interpolant.is_empty() { 100.0 + 0.2 * self.tiers.len() as f64 } else { 30.0 }
+        self.nanoseconds_among(usize::MAX)
+    }
+
+    /// The time for each of this many values, with their share of filling in the interpolant.
+    pub fn nanoseconds_among(&self, values: usize) -> f64 {
+        let direct = 100.0 + 0.6 * self.tiers.len() as f64;
+        match self.interpolant.nodes() {
+            0 => direct,
+            nodes => 30.0 + direct * (nodes as f64 / values as f64).min(4.0),
+        }
     }
 }
