@@ -1,8 +1,9 @@
-"Statistics' functions of a `Kernfold.Fit`, as a distribution."
+"Statistics' functions of a fit, as a distribution."
 module KernfoldStatisticsExt
 
 using Base.Broadcast: DefaultArrayStyle
-using Kernfold: Fit, broadcast_whole, expectation, inverse_cdf, variance
+using Kernfold: Fit, JointFit, KernelFit
+using Kernfold: broadcast_whole, covariance, deviation, diag, expectation, inverse_cdf, variance
 using Statistics: Statistics, quantile
 
 """
@@ -11,19 +12,20 @@ using Statistics: Statistics, quantile
 The inverse of `Kernfold.cdf`, at a probability or an array or tuple of them. At 0 and 1 it gives
 the ends of the support.
 """
-Statistics.quantile(fit::Fit, p; exec...) = inverse_cdf(fit, p; exec...)
+Statistics.quantile(fit::KernelFit, p; exec...) = inverse_cdf(fit, p; exec...)
 
 Base.broadcasted(style::DefaultArrayStyle, ::typeof(quantile), fit::Ref{Fit}, ps) =
     broadcast_whole(style, quantile, fit, ps)
 
-Statistics.median(fit::Fit) = quantile(fit, 0.5)
+Statistics.median(fit::KernelFit) = quantile(fit, 0.5)
 
 """
     mean(fit::Kernfold.Fit)
+    mean(fit::Kernfold.JointFit)
 
 The estimate's mean. For a periodic fit it is the mean between the bounds, not the circular mean.
 """
-Statistics.mean(fit::Fit) = expectation(fit)
+Statistics.mean(fit::KernelFit) = expectation(fit)
 
 """
     var(fit::Kernfold.Fit)
@@ -31,7 +33,15 @@ Statistics.mean(fit::Fit) = expectation(fit)
 The estimate's variance, which exceeds the sample's by about h².
 """
 Statistics.var(fit::Fit) = variance(fit)
+Statistics.var(fit::JointFit) = diag(covariance(fit))
 
-Statistics.std(fit::Fit) = sqrt(variance(fit))
+Statistics.std(fit::KernelFit) = deviation(fit)
+
+"""
+    cov(fit::Kernfold.JointFit)
+
+The estimate's covariance matrix, which exceeds the sample's by about H.
+"""
+Statistics.cov(fit::JointFit) = covariance(fit)
 
 end

@@ -3,21 +3,23 @@ Fast kernel density estimation, with cross-validated bandwidths and a bound on t
 
 Start with [`kde`](@ref). [`bandwidth`](@ref) selects a bandwidth alone, and
 [`bandwidth_report`](@ref) shows the evidence for it. [`fit_dist`](@ref) fits a parametric family.
+[`corner`](@ref) gives the panels of a corner plot.
 """
 module Kernfold
 
 using Base.Broadcast: Broadcasted, DefaultArrayStyle, materialize
 using Libdl: dlext
+using LinearAlgebra: Adjoint, Transpose, diag, isdiag, norm
 using Printf: @sprintf
 using Random: Random, AbstractRNG, SamplerTrivial
 using Serialization: Serialization, AbstractSerializer, deserialize, serialize
 
 export accumulator, amise_bandwidth, bandwidth, bandwidth_report, cv_score, kernel_table
-export bands, fit_dist, hdr, kde, kde_each, local_bandwidth, nodes
+export bands, contours, corner, fit_dist, hdr, kde, kde_each, local_bandwidth, marginal, nodes
 
 # Distributions.jl and others export these names, so exporting them here would make both unusable.
 public cdf, derivative, logpdf, modes, pdf
-public Accumulator
+public Accumulator, Corner, JointFit
 public BandwidthReport, DistFit, Fit, Note, from_bytes, kernel_pdf, library_version, to_bytes
 
 include("abi.jl")
@@ -25,6 +27,8 @@ include("library.jl")
 include("exec.jl")
 include("memory.jl")
 include("columns.jl")
+include("tables.jl")
+include("axes.jl")
 include("notes.jl")
 include("kernels.jl")
 include("chains.jl")
@@ -33,14 +37,17 @@ include("bounds.jl")
 include("request.jl")
 include("estimate.jl")
 include("fit.jl")
+include("joint.jl")
 include("evaluate.jl")
 include("nodes.jl")
 include("distribution.jl")
 include("regions.jl")
+include("joint_queries.jl")
 include("stored.jl")
 include("accumulator.jl")
 include("kde.jl")
 include("bandwidth.jl")
+include("corner.jl")
 include("parametric.jl")
 include("show.jl")
 

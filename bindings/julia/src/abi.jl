@@ -4,6 +4,7 @@ module C
 const NO_INDEX = -1
 const MESSAGE_SIZE = 512
 const MAX_ROWS = 2^36
+const MAX_DIMENSIONS = 3
 const MAX_NODES = 2^26
 const DEFAULT_MEMORY = 2^25
 const MAX_PARAMETERS = 4
@@ -11,6 +12,7 @@ const MAX_COVARIANCES = MAX_PARAMETERS^2
 
 const OK = 0
 const ERROR_NOT_FINITE = 2
+const ERROR_BAD_WEIGHT = 4
 const ERROR_LENGTH_MISMATCH = 7
 const ERROR_INTERNAL = 12
 
@@ -80,6 +82,8 @@ mutable struct Options
     support_length::Csize_t
     exec::Exec
     adaptive::Cdouble
+    shape::Int32
+    reserved::Int32
     Options() = new()
 end
 
@@ -137,6 +141,11 @@ end
 struct Interval
     lower::Cdouble
     upper::Cdouble
+end
+
+struct Vertex
+    x::Cdouble
+    y::Cdouble
 end
 
 struct Dist

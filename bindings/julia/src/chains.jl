@@ -4,7 +4,8 @@
 chain_labels(::Optional{Bool}) = nothing
 chain_labels(labels::StridedVector{<:Union{Int32,Int64}}) = labels
 chain_labels(chain) = throw(ArgumentError(
-    "`chain` must be `true`, `:columns` or a vector with a label for each draw; got $(repr(chain))",
+    "`chain` must be `true`, `:columns`, a vector with a label for each draw, or the name of a " *
+    "table's column; got $(repr(chain))",
 ))
 
 function chain_labels(labels::AbstractVector{T})::Vector{Int32} where {T}
@@ -32,6 +33,7 @@ by_columns(_) = false
 end_to_end(data::AbstractMatrix) = vec(data)
 end_to_end(data::Union{Tuple{Vararg{AbstractVector}},AbstractVector{<:AbstractVector}}) =
     vcat(data...)
+end_to_end(table::Table) = end_to_end(table.columns)
 end_to_end(data) = data
 
 "The number of the column that each value of `end_to_end(x)` is from."

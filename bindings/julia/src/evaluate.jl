@@ -60,13 +60,16 @@ adaptive one, and `fit.bandwidth` in any other.
 """
 local_bandwidth(fit::Fit, x; exec...) = evaluate(fit, C.QUANTITY_BANDWIDTH, x; exec...)
 
-function evaluate(fit::Fit, quantity::Int, x; options...)
-    return at_points(x; options...) do points, values, exec
-        @checked gc_safe = true kernfold_fit_evaluate(
-            fit::Handle, quantity::Int32, points::Ptr{C.Column}, 1::Csize_t,
-            values::Ptr{Cdouble}, length(values)::Csize_t, exec::Ref{C.Exec},
-        )
-    end
+evaluate(fit::Fit, quantity::Int, x; options...) =
+    at_points((call...) -> write_quantity(fit, quantity, 1, call...), x; options...)
+
+function write_quantity(
+    fit::KernelFit, quantity::Int, dimensions::Int, points, values::Output, exec::C.Exec,
+)::Nothing
+    @checked own_labels(fit) gc_safe = true kernfold_fit_evaluate(
+        fit::Handle, quantity::Int32, points::Ptr{C.Column}, dimensions::Csize_t,
+        values::Ptr{Cdouble}, length(values)::Csize_t, exec::Ref{C.Exec},
+    )
 end
 
 # Functions of a fit and a point that also take an array of points.

@@ -1,10 +1,13 @@
+"What fits of any number of axes share: a handle, a window, and nodes made on first use."
+abstract type KernelFit <: Estimate end
+
 const Nodes = @NamedTuple{x::Vector{Float64}, y::Vector{Float64}, notes::Vector{Note}}
 
 """
     Kernfold.Fit
 
-A density estimate, made by [`kde`](@ref). Call it for the density: `fit(2.5)`, `fit.(xs)`.
-It never changes, keeps no reference to the data, and may be shared between threads.
+A density estimate of one variable, made by [`kde`](@ref). Call it for the density: `fit(2.5)`,
+`fit.(xs)`. It never changes, keeps no reference to the data, and may be shared between threads.
 
 It is a whole distribution: see [`Kernfold.cdf`](@ref), [`Kernfold.modes`](@ref), [`hdr`](@ref)
 and [`bands`](@ref). `rand` draws from it, and once Statistics is loaded, `quantile`, `median`,
@@ -22,7 +25,7 @@ and [`bands`](@ref). `rand` draws from it, and once Statistics is loaded, `quant
   equally weighted ones they are worth.
 - `notes`: a vector of [`Kernfold.Note`](@ref).
 """
-mutable struct Fit <: Estimate
+mutable struct Fit <: KernelFit
     handle::Handle
     const native_bytes::Int
     const window::C.Window
@@ -34,7 +37,7 @@ mutable struct Fit <: Estimate
     end
 end
 
-function free!(fit::Fit)::Nothing
+function free!(fit::KernelFit)::Nothing
     @ccall libkernfold.kernfold_fit_free(fit::Handle)::Cvoid
     # After an explicit `finalize`, the library then refuses the fit instead of reading it.
     setfield!(fit, :handle, C_NULL)
@@ -42,7 +45,11 @@ function free!(fit::Fit)::Nothing
 end
 
 # A `ccall` that is given the fit, not its handle, keeps it from being freed meanwhile.
-Base.unsafe_convert(::Type{Handle}, fit::Fit) = getfield(fit, :handle)
+Base.unsafe_convert(::Type{Handle}, fit::KernelFit) = getfield(fit, :handle)
+
+own_windows(fit::Fit) = [getfield(fit, :window)]
+own_labels(::Fit) = Label[nothing]
+axis_count(::Fit) = Val(1)
 
 Base.propertynames(::Fit) = (
     :x, :y, :bandwidth, :adaptive, :method, :kernel, :tol, :bounds, :boundary, :observations,
@@ -52,27 +59,31 @@ Base.propertynames(::Fit) = (
 @inline function Base.getproperty(fit::Fit, name::Symbol)
     name === :x && return own_nodes(fit).x
     name === :y && return own_nodes(fit).y
+    name === :bounds && return limits(support(fit, 1))
+    name === :boundary && return boundary_name(support(fit, 1).boundary)
+    return common_property(fit, name)
+end
+
+@inline function common_property(fit::KernelFit, name::Symbol)
     name === :bandwidth && return bandwidth(fit)
     name === :adaptive && return describe(fit).adaptive
     name === :method && return method_name(describe(fit).method)
     name === :kernel && return kernel_name(describe(fit).kernel)::Symbol
     name === :tol && return describe(fit).tol
-    name === :bounds && return limits(support(fit))
-    name === :boundary && return boundary_name(support(fit).boundary)
     name === :observations && return describe(fit).observations
     name === :effective_size && return describe(fit).effective_size
     name === :notes && return [data_notes(fit); own_nodes(fit).notes]
     throw(no_property(fit, name))
 end
 
-describe(fit::Fit) = output(C.FitInfo) do info
+describe(fit::Union{KernelFit,Handle}) = output(C.FitInfo) do info
     @checked kernfold_fit_describe(fit::Handle, info::Ref{C.FitInfo}, sizeof(C.FitInfo)::Csize_t)
 end
 
-support(fit::Fit) = output(C.Support) do support
-    @checked kernfold_fit_support(fit::Handle, 0::Csize_t, support::Ref{C.Support})
+support(fit::KernelFit, axis::Int) = output(C.Support) do support
+    @checked kernfold_fit_support(fit::Handle, (axis - 1)::Csize_t, support::Ref{C.Support})
 end
 
-data_notes(fit::Fit) = GC.@preserve fit copy_notes() do notes, count
+data_notes(fit::KernelFit) = GC.@preserve fit copy_notes() do notes, count
     @checked kernfold_fit_notes(fit::Handle, notes::Ref{Ptr{C.Note}}, count::Ref{Csize_t})
 end

@@ -1,12 +1,17 @@
 """
-    kde(x; bandwidth = :auto, kernel = :gaussian, options...) -> Kernfold.Fit
+    kde(x; bandwidth = :auto, kernel = :gaussian, options...)
 
-Estimate the density of the sample `x`, any vector of real numbers. Strided vectors of `Float64`,
-`Float32`, `Int32` or `Int64` are read in place. See [`Kernfold.Fit`](@ref) for the result.
+Estimate the density of the sample `x`. A vector of real numbers gives a [`Kernfold.Fit`](@ref).
+Two or three columns give a [`Kernfold.JointFit`](@ref): a matrix whose rows are observations, a
+tuple of vectors, a vector of tuples, or a table such as a named tuple or a data frame. Strided
+arrays of `Float64`, `Float32`, `Int32` or `Int64` are read in place.
 
 # Keywords
 - `bandwidth`: the kernel's standard deviation, or a method of [`bandwidth`](@ref); or `:local`
-  for the bandwidth that is best at each point.
+  for the bandwidth that is best at each point. A joint fit also takes an h for each axis, or the
+  kernel's covariance matrix H.
+- `shape`: whether a joint selector chooses among `:full` matrices, the default for the Gaussian
+  kernel, or `:diagonal` ones.
 - `adjust = 1`: a factor on the bandwidth, given or selected.
 - `adaptive = 0`: a sensitivity in [0, 1], by which kernels widen where the data are sparse.
   `true` means 0.5. With `:auto`, the bandwidth is chosen for the adaptive estimate itself.
@@ -14,14 +19,18 @@ Estimate the density of the sample `x`, any vector of real numbers. Strided vect
   or `:optcosine`.
 - `weights`: importance weights, on any scale. Or `counts`: how often each value was observed.
 - `bounds`: hard limits `(lower, upper)`, such as `(0, Inf)`. The estimate has no mass beyond
-  them, and an observation there is an error.
+  them, and an observation there is an error. A joint fit takes them by position,
+  `[(0, Inf), nothing]`, or by name, `(; sigma = (0, Inf))`.
 - `boundary = :linear`: the linear boundary kernel, which keeps the density's level and slope at
-  a bound; or `:reflect`. With `periodic = true` the bounds join instead, as for angles.
+  a bound; or `:reflect`. With `periodic = true` the bounds join instead, as for angles. Either
+  holds for every axis with bounds, or is given for each axis as they are.
 - `chain`: says that the observations are successive MCMC draws, so that selectors and bands allow
   for their dependence. It is `true` for one chain, a vector with a label of any type for each
-  draw, or `:columns` if `x` is an iterations × chains matrix or a list of vectors.
+  draw, the name of a table's column of labels, or `:columns` if `x` is an iterations × chains
+  matrix or a list of vectors.
 - `drop_non_finite = false`: drop missing, NaN and infinite observations, and note how many.
-- `tol = 1e-4`: the greatest error, as a fraction of the estimate's peak; 0 is the direct sum.
+- `tol`: the greatest error, as a fraction of the estimate's peak; 0 is the direct sum. It is 1e-4
+  by default, 1e-3 in 2-D and 1e-2 in 3-D.
 - `from`, `to`, `n`, `cut`: the window of `fit.x` and `fit.y`, as for [`nodes`](@ref). They do
   not change the estimate.
 - `threads = 0`: the most threads to use, or 0 for automatic. The result is the same.
@@ -36,23 +45,27 @@ fit.(-1:0.1:1)  # at many points
 fit.x, fit.y    # a curve to plot
 
 kde(rand(1000, 4); chain = :columns, bounds = (0, 1))
+kde((mu = randn(1000), sigma = rand(1000)); bounds = (; sigma = (0, 1)))
 ```
 """
 function kde(
     x; bandwidth::Bandwidth = :auto, from = nothing, to = nothing, n = nothing, cut = nothing,
     options...,
 )
-    return fit_new(Request(x, bandwidth; options...), window(from, to, n, cut))
+    request = Request(x, bandwidth; options...)
+    shown = windows(from, to, n, cut, request.sample.labels)
+    return fit_new(axis_count(x, options, request), request, shown)
 end
 
-function fit_new(request::Request, window::C.Window)::Fit
+function fit_new(count::Val, request::Request, windows::Vector{C.Window})
+    (; labels) = request.sample
     fit = submit(request) do sample, options
         handle = output(Handle) do fit
-            @checked gc_safe = true kernfold_fit_new(
+            @checked labels gc_safe = true kernfold_fit_new(
                 sample::Ref{C.Sample}, options::Ref{C.Options}, fit::Ref{Handle},
             )
         end
-        adopt(handle, window)
+        adopt(count, handle, windows, labels)
     end
     return check_window(fit, request)
 end
@@ -74,7 +87,10 @@ function kde_each(
     cut = nothing, options...,
 )
     hs = floats(bandwidths, :bandwidths, false)
-    return fit_each(Request(x, :auto; options...), hs, window(from, to, n, cut))
+    request = Request(x, :auto; options...)
+    length(request.sample.labels) > 1 &&
+        throw(ArgumentError("`kde_each` is for one variable; call `kde` for each bandwidth"))
+    return fit_each(request, hs, window(from, to, n, cut))
 end
 
 function fit_each(request::Request, bandwidths::Vector{Float64}, window::C.Window)::Vector{Fit}
@@ -84,16 +100,14 @@ function fit_each(request::Request, bandwidths::Vector{Float64}, window::C.Windo
             sample::Ref{C.Sample}, options::Ref{C.Options}, bandwidths::Ptr{Cdouble},
             length(bandwidths)::Csize_t, handles::Ptr{Handle},
         )
-        [adopt(handle, window) for handle in handles]
+        [Fit(handle, stored_size(handle), window) for handle in handles]
     end
     return [check_window(fit, request) for fit in fits]
 end
 
-# The stored form measures the memory held, for about 3% of the time of a fit.
-adopt(handle::Handle, window::C.Window) = Fit(handle, with_stored_form(length, handle), window)
-
 "A bad window must fail at once, not at the first use of `fit.x`."
-function check_window(fit::Fit, request::Request)::Fit
-    getfield(fit, :window) === default_window() || own_nodes(fit, request.threads, request.progress)
+function check_window(fit::KernelFit, request::Request)
+    is_default = all(window -> window === default_window(), own_windows(fit))
+    is_default || own_nodes(fit, request.threads, request.progress)
     return fit
 end

@@ -8,6 +8,11 @@ const Handle = Ptr{Cvoid}
 const Name = Union{Symbol,AbstractString}
 const Optional{T} = Union{Nothing,T}
 
+"What messages call a column: its name, or else its position. A lone vector has neither."
+const Label = Union{Symbol,Int,Nothing}
+const Labels = Vector{Label}
+const NO_LABELS = Label[]
+
 function __init__()
     isfile(libkernfold) ||
         error("Kernfold's library has not been built; run `import Pkg; Pkg.build(\"Kernfold\")`")
@@ -21,13 +26,16 @@ The version of the compiled library.
 library_version() = VersionNumber(unsafe_string(@ccall libkernfold.kernfold_version()::Cstring))
 
 """
-    @checked [gc_safe = true] kernfold_function(argument::Type, ...)
+    @checked [labels] [gc_safe = true] kernfold_function(argument::Type, ...)
 
 Like `@ccall`, but supply the last argument, the error struct, and throw on failure. Long calls
-are `gc_safe`, so that they do not hold up garbage collection on other threads.
+are `gc_safe`, so that they do not hold up garbage collection on other threads. `labels` are those
+of the columns that an error may concern.
 """
 macro checked(expressions...)
-    settings..., call = expressions
+    before..., call = expressions
+    settings = filter(expression -> Meta.isexpr(expression, :(=)), before)
+    labels = settings == before ? :NO_LABELS : first(before)
     name, arguments... = call.args
     @gensym failure status
     return esc(quote
@@ -35,14 +43,18 @@ macro checked(expressions...)
         $status = @ccall $(settings...) libkernfold.$name(
             $(arguments...), $failure::Ref{C.Error},
         )::Int32
-        $status == C.OK || throw(exception($failure[]))
+        $status == C.OK || throw(exception($failure[], $labels))
         nothing
     end)
 end
 
-@noinline function exception(failure::C.Error)::Exception
+@noinline function exception(failure::C.Error, labels::Labels)::Exception
     text = String(collect(Iterators.takewhile(!iszero, failure.message)))
-    message = text * place(one_based(failure.row), one_based(failure.column))
+    # The library names no column of a sample that has only one.
+    is_elsewhere = failure.status in (C.ERROR_BAD_WEIGHT, C.ERROR_LENGTH_MISMATCH)
+    is_lone = length(labels) == 1 && !is_elsewhere
+    column = is_lone ? only(labels) : label_of(one_based(failure.column), labels)
+    message = text * place(one_based(failure.row), column)
     failure.status == C.ERROR_NOT_FINITE && return ArgumentError("$message; $DROP_HINT")
     failure.status == C.ERROR_LENGTH_MISMATCH && return DimensionMismatch(message)
     failure.status == C.ERROR_INTERNAL && return ErrorException(message)
@@ -53,10 +65,13 @@ const DROP_HINT = "see the keyword `drop_non_finite`"
 
 one_based(index::Int64)::Optional{Int} = index == C.NO_INDEX ? nothing : index + 1
 
+label_of(column::Optional{Int}, labels::Labels)::Label =
+    isnothing(column) ? nothing : get(labels, column, column)
+
 place(::Nothing, ::Nothing) = ""
 place(row::Int, ::Nothing) = " (index $row)"
-place(::Nothing, column::Int) = " (column $column)"
-place(row::Int, column::Int) = " (row $row, column $column)"
+place(::Nothing, column::Union{Int,Symbol}) = " (column $column)"
+place(row::Int, column::Union{Int,Symbol}) = " (row $row, column $column)"
 
 "One of the library's names."
 symbol(name::Cstring) = Symbol(unsafe_string(name))
@@ -66,6 +81,16 @@ symbol(name::Cstring) = Symbol(unsafe_string(name))
     reference = Ref{T}()
     write(reference)
     return reference[]
+end
+
+"Where the library writes one number or many."
+const Output = Union{Ref{Float64},Array{Float64}}
+
+"The array of this size that `write(array)` fills."
+function filled(write::F, dims::Int...) where {F}
+    array = Array{Float64}(undef, dims)
+    write(array)
+    return array
 end
 
 "The array that `lend(items, count)` points to, valid only as long as its owner."

@@ -4,6 +4,12 @@
 "Bytes of stored form that may be held before a collection. Small fits occupy about twice that."
 const NATIVE_BUDGET = 32 * 2^20
 
+"Bytes for the grids of a fit with this many axes, which its stored form leaves out."
+const GRID_ALLOWANCE = (0, 2^18, 2^21)
+
+"Bytes for the table that a joint fit makes at its first query of the whole distribution."
+const TABLE_ALLOWANCE = 6 * 2^20
+
 mutable struct Ledger
     @atomic held::Int
     @atomic limit::Int

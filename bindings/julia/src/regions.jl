@@ -1,33 +1,36 @@
 # Where the estimate is high, and how far it can be trusted.
 
-const Mode = @NamedTuple{x::Float64, density::Float64}
-
 """
     Kernfold.modes(fit) -> Vector{<:NamedTuple}
 
-A row `(; x, density)` for each local maximum, highest first. A bound is a mode if the density
-falls away from it. Bumps within the fit's own error do not count.
+A row `(; x, density)` for each local maximum, highest first; a joint fit's `x` is a tuple. A bound
+is a mode if the density falls away from it. Bumps within the fit's own error do not count.
 """
-function modes(fit::Fit)::Vector{Mode}
+function modes(fit::KernelFit)
     found = Ref(C_NULL)
     try
         @checked gc_safe = true kernfold_fit_modes(fit::Handle, found::Ref{Handle})
-        positions = lent(Cdouble) do items, count
-            @checked kernfold_modes_positions(
-                found[]::Handle, 0::Csize_t, items::Ref{Ptr{Cdouble}}, count::Ref{Csize_t},
-            )
+        along = ntuple(axis_count(fit)) do axis
+            lent(Cdouble) do items, count
+                @checked kernfold_modes_positions(
+                    found[]::Handle, (axis - 1)::Csize_t, items::Ref{Ptr{Cdouble}},
+                    count::Ref{Csize_t},
+                )
+            end
         end
         densities = lent(Cdouble) do items, count
             @checked kernfold_modes_densities(
                 found[]::Handle, items::Ref{Ptr{Cdouble}}, count::Ref{Csize_t},
             )
         end
+        positions = fit isa Fit ? only(along) : zip(along...)
         return [(; x, density) for (x, density) in zip(positions, densities)]
     finally
         @ccall libkernfold.kernfold_modes_free(found[]::Handle)::Cvoid
     end
 end
 
+const Level = @NamedTuple{prob::Float64, level::Float64}
 const Piece = @NamedTuple{prob::Float64, level::Float64, lower::Float64, upper::Float64}
 
 """
@@ -37,31 +40,43 @@ The highest-density region: the shortest set that holds the probability `prob`, 
 several. Each piece, from left to right, is a row `(; prob, level, lower, upper)`. The density is
 at least `level` inside the region, and at most `level` outside.
 
+A joint fit has one row `(; prob, level)` for each probability; see also [`contours`](@ref).
+
 # Examples
 ```julia
 (; lower, upper) = only(hdr(kde(randn(10^4)), 0.9))
 ```
 """
 function hdr(fit::Fit, prob::Real = 0.95)::Vector{Piece}
+    return with_region(fit, prob) do region, level
+        intervals = lent(C.Interval) do items, count
+            @checked kernfold_region_intervals(
+                region::Handle, items::Ref{Ptr{C.Interval}}, count::Ref{Csize_t},
+            )
+        end
+        [Piece((prob, level, piece.lower, piece.upper)) for piece in intervals]
+    end
+end
+
+hdr(fit::JointFit, prob::Real = 0.95) = with_region((_, level) -> [Level((prob, level))], fit, prob)
+
+hdr(fit::KernelFit, probs::Sequence) =
+    (fit isa Fit ? Piece : Level)[row for prob in probs for row in hdr(fit, prob)]
+
+"What `read(region::Handle, level)` makes of a highest-density region."
+function with_region(read::F, fit::KernelFit, prob::Real) where {F}
+    count_table!(fit)
     region = Ref(C_NULL)
     try
         @checked gc_safe = true kernfold_fit_hdr(fit::Handle, prob::Cdouble, region::Ref{Handle})
         level = output(Cdouble) do level
             @checked kernfold_region_level(region[]::Handle, level::Ref{Cdouble})
         end
-        intervals = lent(C.Interval) do items, count
-            @checked kernfold_region_intervals(
-                region[]::Handle, items::Ref{Ptr{C.Interval}}, count::Ref{Csize_t},
-            )
-        end
-        return [Piece((prob, level, piece.lower, piece.upper)) for piece in intervals]
+        return read(region[], level)
     finally
         @ccall libkernfold.kernfold_region_free(region[]::Handle)::Cvoid
     end
 end
-
-hdr(fit::Fit, probs::Union{AbstractVector,Tuple}) =
-    Piece[piece for prob in probs for piece in hdr(fit, prob)]
 
 """
     bands(fit, level = 0.95; at = fit.x, threads = 0, progress = nothing) -> (; x, y, lower, upper)

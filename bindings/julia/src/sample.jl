@@ -4,7 +4,11 @@
 struct Sample
     view::C.Sample
     owners::Any
+    labels::Labels
 end
+
+"An accumulator's columns have no names."
+Sample(view::C.Sample, accumulator) = Sample(view, accumulator, labels_of(view, accumulator.dim))
 
 function Sample(
     x;
@@ -16,9 +20,10 @@ function Sample(
 )
     # Julia's own error would name this constructor, which the caller has never heard of.
     isempty(unknown) || throw(ArgumentError("unknown keyword `$(first(keys(unknown)))`"))
-    by_columns(chain) && return sample_by_columns(x, weights, counts, drop_non_finite)
+    by_columns(chain) && return sample_by_columns(tabulate(x), weights, counts, drop_non_finite)
 
-    data = Columns(x, :x; missing_as_nan = drop_non_finite)
+    variables, chain = split_chain(tabulate(x), chain)
+    data = Columns(variables, :x; missing_as_nan = drop_non_finite)
     weight_column = one_column(weights, :weights)
     count_column = one_column(counts, :counts)
     label_column = one_column(chain_labels(chain), :chain)
@@ -33,7 +38,7 @@ function Sample(
         pointer_or_null(label_column),
         C_NULL,
     )
-    return Sample(view, (data, weight_column, count_column, label_column))
+    return Sample(view, (data, weight_column, count_column, label_column), data.labels)
 end
 
 function sample_by_columns(x, weights, counts, drop_non_finite::Bool)::Sample

@@ -5,12 +5,17 @@ const PLOT_HEIGHT = 6
 const BLOCKS = collect(" ▁▂▃▄▅▆▇█")
 const STEPS_PER_LINE = length(BLOCKS) - 1
 const PLOT_STEPS = PLOT_HEIGHT * STEPS_PER_LINE
+const MAP_HEIGHT = 12
+const SHADES = collect(" ·░▒▓█")
 const INDENT = "  "
 
 figure(value::Float64; digits::Int = 4) = @sprintf("%.*g", digits, value)
 
-bandwidth_text(h::Float64, method::Optional{Symbol}) =
-    "bandwidth $(figure(h)) ($(something(method, :given)))"
+figure(values::Vector{Float64}) = "[" * join(figure.(values), ", ") * "]"
+figure(H::Matrix{Float64}) = "[" * join((join(figure.(row), " ") for row in eachrow(H)), "; ") * "]"
+
+bandwidth_text(bandwidth, method::Optional{Symbol}) =
+    "bandwidth $(figure(bandwidth)) ($(something(method, :given)))"
 
 observations_text(count::Float64) =
     "$(figure(count; digits = 15)) observation$(count == 1 ? "" : "s")"
@@ -20,21 +25,49 @@ function print_effective_size(io::IO, fit::Estimate)
     print(io, '\n', INDENT, "Effective size: ", figure(fit.effective_size))
 end
 
-function Base.show(io::IO, fit::Fit)
-    print(io, "Kernfold.Fit: ", observations_text(fit.observations))
-    print(io, ", ", fit.kernel, " kernel, ", bandwidth_text(fit.bandwidth, fit.method))
+type_name(::Fit) = "Kernfold.Fit"
+type_name(::JointFit{D}) where {D} = "Kernfold.JointFit{$D}"
+
+function Base.show(io::IO, fit::KernelFit)
+    widths = fit isa Fit ? fit.bandwidth : fit.widths
+    print(io, type_name(fit), ": ", observations_text(fit.observations))
+    print(io, ", ", fit.kernel, " kernel, ", bandwidth_text(widths, fit.method))
     iszero(fit.adaptive) || print(io, ", adaptive ", figure(fit.adaptive))
 end
 
 function Base.show(io::IO, ::MIME"text/plain", fit::Fit)
     show(io, fit)
     get(io, :compact, false)::Bool && return
-    if any(isfinite, fit.bounds)
-        print(io, '\n', INDENT, "Bounds: ", join(fit.bounds, " to "), " (", fit.boundary, ")")
+    print_bounds(io, "Bounds", fit.bounds, fit.boundary)
+    print_effective_size(io, fit)
+    plot_density(io, fit, plot_width(io))
+    print_notes(io, fit.notes)
+end
+
+function Base.show(io::IO, ::MIME"text/plain", fit::JointFit)
+    show(io, fit)
+    get(io, :compact, false)::Bool && return
+    labels = own_labels(fit)
+    print(io, '\n', INDENT, "Axes: columns ", join(labels, ", ", " and "))
+    isdiag(fit.bandwidth) || print(io, '\n', INDENT, "H: ", figure(fit.bandwidth))
+    for (label, bounds, boundary) in zip(labels, fit.bounds, fit.boundary)
+        print_bounds(io, "Bounds of column $label", bounds, boundary)
     end
     print_effective_size(io, fit)
-    plot_density(io, fit, clamp(displaysize(io)[2] - 2 * length(INDENT), 2, PLOT_WIDTH))
-    print_notes(io, fit.notes)
+    fit isa JointFit{2} && plot_density(io, fit, plot_width(io))
+    print_notes(io, fit.notes, labels)
+end
+
+function print_bounds(io::IO, title::String, bounds::NTuple{2,Float64}, boundary::Symbol)
+    any(isfinite, bounds) || return
+    print(io, '\n', INDENT, title, ": ", join(bounds, " to "), " (", boundary, ")")
+end
+
+plot_width(io::IO) = clamp(displaysize(io)[2] - 2 * length(INDENT), 2, PLOT_WIDTH)
+
+function Base.show(io::IO, panels::Corner)
+    print(io, "Kernfold.Corner: ", length(panels.curves), " curves and ", length(panels.pairs))
+    print(io, " pairs, of columns ", join(panels.names, ", ", " and "))
 end
 
 Base.show(io::IO, report::BandwidthReport) =
@@ -67,9 +100,13 @@ function Base.show(io::IO, ::MIME"text/plain", fit::DistFit)
     fit.dropped > 0 && print(io, '\n', INDENT, "Dropped as not finite: ", fit.dropped)
 end
 
-Base.show(io::IO, note::Note) = print(io, "Note: ", note.message, place(note.row, note.column))
+note_text(note::Note, labels::Labels) =
+    "Note: " * note.message * place(note.row, label_of(note.column, labels))
 
-print_notes(io::IO, notes::Vector{Note}) = foreach(note -> print(io, '\n', INDENT, note), notes)
+Base.show(io::IO, note::Note) = print(io, note_text(note, NO_LABELS))
+
+print_notes(io::IO, notes::Vector{Note}, labels::Labels = NO_LABELS) =
+    foreach(note -> print(io, '\n', INDENT, note_text(note, labels)), notes)
 
 function plot_density(io::IO, fit::Fit, width::Int)
     isempty(fit.x) && return
@@ -83,6 +120,23 @@ function plot_density(io::IO, fit::Fit, width::Int)
     left, right = axis_labels(from, to)
     print(io, '\n', INDENT, left, ' ', lpad(right, width - length(left) - 1))
 end
+
+"A shaded map with the first axis across. A cell shows its greatest density, as a bar does."
+function plot_density(io::IO, fit::JointFit{2}, width::Int)
+    (; x, y, z) = fit
+    peak = max(maximum(z), floatmin())
+    for line in reverse(stretches(length(y), MAP_HEIGHT))
+        heights = [maximum(@view z[across, line]) for across in stretches(length(x), width)]
+        shades = round.(Int, sqrt.(heights ./ peak) .* (length(SHADES) - 1))
+        print(io, '\n', rstrip(INDENT * String(SHADES[shades .+ 1])))
+    end
+    across, up = (join(axis_labels(first(along), last(along)), " to ") for along in (x, y))
+    print(io, '\n', INDENT, "Across: ", across, "; up: ", up)
+end
+
+"`1:total` as `count` stretches, which repeat if there are too few indices."
+stretches(total::Int, count::Int) =
+    [fld((i - 1) * total, count)+1:cld(i * total, count) for i in 1:count]
 
 "The window, less the tails that are too low to draw, unless its ends were given."
 function plot_limits(fit::Fit)::NTuple{2,Float64}

@@ -60,7 +60,5 @@ end
     @test fails(() -> kde([1im, 2]), "Complex")
     @test all(x -> fails(() -> kde(x), "must be a vector"), ("12", 1.5, nothing, ones(2, 2, 2)))
     @test fails(() -> kde(1:10^12), "limit")
-    @test fails(() -> kde([ERUPTIONS WAITING]), "2 dimensions")
-    @test fails(() -> kde((ERUPTIONS, WAITING)), "2 dimensions")
     @test fails(() -> kde(ones(3, 0)))
 end

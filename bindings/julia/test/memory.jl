@@ -9,6 +9,12 @@ held() = Kernfold.LEDGER.held
     end
 end
 
+@testset "so are joint fits, with the tables of their queries" begin
+    query() = (hdr(kde([0 0; 1 2]; bandwidth = 1)); held())
+    foreach(_ -> query(), 1:8)
+    @test Kernfold.TABLE_ALLOWANCE <= maximum(_ -> query(), 1:8) <= 2 * Kernfold.NATIVE_BUDGET
+end
+
 @testset "fits in use are kept" begin
     x = normals(10^5)
     fits = [kde(x; bandwidth = i, tol = 0) for i in 1:100]

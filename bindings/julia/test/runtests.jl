@@ -2,11 +2,12 @@
 push!(LOAD_PATH, "@stdlib")
 
 using Kernfold
-using Kernfold: C, DistFit, Fit, from_bytes, kernel_pdf, to_bytes
+using Kernfold: C, DistFit, Fit, JointFit, from_bytes, kernel_pdf, to_bytes
 using Kernfold: cdf, derivative, logpdf, modes, pdf
+using LinearAlgebra: Diagonal, det, diag, isdiag
 using Random: MersenneTwister, Random, Xoshiro, rand!
 using Serialization: deserialize, serialize
-using Statistics: mean, median, quantile, std, var
+using Statistics: cov, mean, median, quantile, std, var
 using Test
 
 include("support.jl")
@@ -15,7 +16,7 @@ include("support.jl")
     @testset "$topic" for topic in (
         "abi", "kde", "columns", "evaluate", "nodes", "bandwidth", "kernels", "bounds", "chains",
         "distribution", "regions", "variable", "parametric", "stored", "exec", "memory", "show",
-        "accumulator",
+        "accumulator", "joint", "corner",
     )
         include("$topic.jl")
     end

@@ -1,0 +1,95 @@
+# Every variable, and every pair of them.
+
+const USUAL_PROBABILITIES = (0.5, 0.8, 0.95)
+
+const Curve = @NamedTuple{name::Label, fit::Fit, x::Vector{Float64}, y::Vector{Float64}}
+const Panel = @NamedTuple{names::NTuple{2,Label}, fit::JointFit{2}, contours::Vector{Line}}
+
+"""
+    Kernfold.Corner
+
+The panels of a corner plot, made by [`corner`](@ref). Index it by position or name.
+
+- `panels[a]` is `(; name, fit, x, y)`: the fit of one variable, and its curve.
+- `panels[a, b]` is `(; names, fit, contours)`: the fit of a pair, and its [`contours`](@ref).
+  `a` runs across and `b` up, and `a` is the earlier column.
+- `panels.curves` and `panels.pairs` hold them all, and `panels.names` the columns' names.
+"""
+struct Corner
+    names::Labels
+    curves::Vector{Curve}
+    pairs::Vector{Panel}
+end
+
+Base.getindex(panels::Corner, a) = panels.curves[position_of(a, :index, panels.names)]
+
+function Base.getindex(panels::Corner, a, b)
+    across, up = position_of(a, :index, panels.names), position_of(b, :index, panels.names)
+    across < up || throw(ArgumentError("a pair is two different columns, the earlier one first"))
+    return panels.pairs[binomial(up - 1, 2)+across]
+end
+
+"""
+    corner(draws; prob = $USUAL_PROBABILITIES, options...) -> Kernfold.Corner
+
+The 1-D and 2-D marginal densities of any number of variables, as data for a corner plot. `draws`
+is a matrix or table with a column for each. Every panel is its own [`kde`](@ref), with its own
+bandwidth, and a pair's contours enclose the probabilities `prob`.
+
+The options are those of `kde`, but `bandwidth` must be a method. `bounds`, `boundary`, `periodic`
+and the window are given by position or name among all the columns. `drop_non_finite` drops a row
+only from the panels in which it is not finite.
+
+# Examples
+```julia
+draws = (mu = randn(4000), sigma = abs.(randn(4000)), nu = randn(4000))
+panels = corner(draws; chain = repeat(1:4; inner = 1000), bounds = (; sigma = (0, Inf)))
+panels[:sigma].y, panels[:mu, :sigma].contours
+```
+"""
+function corner(
+    draws; prob = USUAL_PROBABILITIES, bandwidth = :auto, chain = nothing, bounds = nothing,
+    boundary = nothing, periodic = false, from = nothing, to = nothing, n = nothing, cut = nothing,
+    threads::Integer = 0, progress = nothing, options...,
+)
+    bandwidth isa Name ||
+        throw(ArgumentError("each panel selects its own bandwidth, so `bandwidth` is a method"))
+    by_columns(chain) &&
+        throw(ArgumentError("columns are variables here; give `chain` a label for each draw"))
+    variables, chain = split_chain(tabulate(draws), chain)
+    table = labelled(variables)
+    support = supports(bounds, boundary, periodic, table.labels)
+    shown = windows(from, to, n, cut, table.labels)
+    # Labels of any type are numbered once, not once a panel.
+    numbered = chain isa AbstractVector ? chain_labels(chain) : chain
+
+    count = length(table.labels)
+    panels = [[[i] for i in 1:count]; [[across, up] for up in 1:count for across in 1:up-1]]
+    result = Corner(table.labels, Curve[], Panel[])
+    for (done, axes) in enumerate(panels)
+        limits = isnothing(support) ? nothing : support[axes]
+        request =
+            Request(table[axes], bandwidth; bounds = limits, chain = numbered, threads, options...)
+        add_panel!(result, fit_new(axis_count(length(axes)), request, shown[axes]), prob, threads)
+        isnothing(progress) || progress(done / length(panels))
+    end
+    return result
+end
+
+"A table in which every column has a label, even a lone one."
+function labelled(data)::Table
+    columns = vectors(data, :x)
+    isempty(columns) && throw(ArgumentError("`draws` has no columns"))
+    return Table(something.(labels_of(data, length(columns)), 1), collect(columns))
+end
+
+function add_panel!(panels::Corner, fit::Fit, _, threads::Integer)
+    (; x, y) = own_nodes(fit, Int(threads))
+    return push!(panels.curves, Curve((panels.names[length(panels.curves)+1], fit, x, y)))
+end
+
+function add_panel!(panels::Corner, fit::JointFit{2}, prob, threads::Integer)
+    # A copy leaves behind the table that tracing makes, which would cost megabytes a panel.
+    push!(panels.pairs, Panel((fit.names, deepcopy(fit), contours(fit, prob; threads))))
+    return finalize(fit)
+end
