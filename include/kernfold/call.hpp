@@ -4,6 +4,7 @@
 #define KERNFOLD_CALL_HPP
 
 #include <cstdint>
+#include <cstdio>
 #include <exception>
 #include <functional>
 #include <memory>
@@ -74,6 +75,14 @@ template <class Function, class... Args> void call(Function function, Args... ar
     if (function(args..., &error) != KERNFOLD_OK) throw Error(error);
 }
 
+/// Throws as the library does, for what only the wrapper can see.
+inline void require(bool holds, kernfold_status status, const char *message) {
+    if (holds) return;
+    kernfold_error error{status, KERNFOLD_NO_INDEX, KERNFOLD_NO_INDEX, {}};
+    std::snprintf(error.message, sizeof error.message, "%s", message);
+    throw Error(error);
+}
+
 /// Calls a function whose last argument before the error receives a `T`.
 template <class T, class Function, class... Args> T get(Function function, Args... args) {
     T result{};
@@ -93,6 +102,14 @@ template <class Function, class Handle> double bandwidth(Function function, Hand
     double value = 0;
     call(function, handle, &value, std::size_t{1}, nullptr);
     return value;
+}
+
+/// Calls a function that copies an h for each axis, or the matrix H.
+template <class Function, class Handle>
+std::vector<double> bandwidths(Function function, Handle *handle) {
+    std::vector<double> values(KERNFOLD_MAX_DIMENSIONS * KERNFOLD_MAX_DIMENSIONS);
+    values.resize(get<std::size_t>(function, handle, values.data(), values.size()));
+    return values;
 }
 
 template <class T> std::unique_ptr<T, void (*)(T *)> own(T *handle, void (*release)(T *)) {

@@ -39,37 +39,79 @@ struct Band {
     std::vector<double> lower, upper;
 };
 
-/// An immutable density estimate. Copies are cheap, and threads may share one.
-class Fit {
+namespace detail {
+
+/// What fits of any number of axes share.
+class AnyFit {
 public:
-    /// Takes over a handle from the C interface.
-    explicit Fit(kernfold_fit *owned) : handle_(owned, kernfold_fit_free) {}
-
-    static Fit from_bytes(const std::vector<std::uint8_t> &bytes) {
-        return Fit(
-            detail::get<kernfold_fit *>(kernfold_fit_from_bytes, bytes.data(), bytes.size()));
-    }
-
-    std::vector<std::uint8_t> to_bytes() const {
-        return detail::bytes(kernfold_fit_to_bytes, handle());
-    }
-
+    std::vector<std::uint8_t> to_bytes() const { return bytes(kernfold_fit_to_bytes, handle()); }
     const kernfold_fit *handle() const { return handle_.get(); }
-    double bandwidth() const { return detail::bandwidth(kernfold_fit_bandwidth, handle()); }
 
     kernfold_fit_info info() const {
         kernfold_fit_info result;
-        detail::call(kernfold_fit_describe, handle(), &result, sizeof result);
+        call(kernfold_fit_describe, handle(), &result, sizeof result);
         return result;
     }
 
-    kernfold_support support() const {
-        return detail::get<kernfold_support>(kernfold_fit_support, handle(), 0u);
+    kernfold_support support(std::size_t axis = 0) const {
+        return get<kernfold_support>(kernfold_fit_support, handle(), axis);
     }
 
     std::vector<Note> notes() const {
-        return detail::copy<kernfold_note, Note>(kernfold_fit_notes, handle());
+        return copy<kernfold_note, Note>(kernfold_fit_notes, handle());
     }
+
+protected:
+    explicit AnyFit(kernfold_fit *owned) : handle_(owned, kernfold_fit_free) {}
+
+    static kernfold_fit *open(const std::vector<std::uint8_t> &stored) {
+        return get<kernfold_fit *>(kernfold_fit_from_bytes, stored.data(), stored.size());
+    }
+
+    std::vector<double> evaluate(kernfold_quantity quantity, const Columns &points,
+                                 const Exec &exec) const {
+        return fill(points.rows(), exec, kernfold_fit_evaluate, handle(), quantity, points.raw(),
+                    points.count());
+    }
+
+    auto find_modes() const {
+        return own(get<kernfold_modes *>(kernfold_fit_modes, handle()), kernfold_modes_free);
+    }
+
+    auto find_region(double probability) const {
+        return own(get<kernfold_region *>(kernfold_fit_hdr, handle(), probability),
+                   kernfold_region_free);
+    }
+
+    auto make_view(const kernfold_window *windows, std::size_t count, const Exec &exec) const {
+        const auto make = [&](kernfold_exec raw) {
+            return get<kernfold_view *>(kernfold_fit_view, handle(), windows, count, &raw);
+        };
+        return own(run(exec, make), kernfold_view_free);
+    }
+
+private:
+    std::shared_ptr<const kernfold_fit> handle_;
+};
+
+inline void require_one_axis(std::size_t dimensions) {
+    require(dimensions <= 1, KERNFOLD_ERROR_UNSUPPORTED,
+            "there are several axes; use fit_joint, select_joint or JointFit");
+}
+
+} // namespace detail
+
+/// An immutable density estimate of one variable. Copies are cheap, and threads may share one.
+class Fit : public detail::AnyFit {
+public:
+    /// Takes over a handle from the C interface.
+    explicit Fit(kernfold_fit *owned) : AnyFit(owned) {
+        detail::require_one_axis(info().dimensions);
+    }
+
+    static Fit from_bytes(const std::vector<std::uint8_t> &bytes) { return Fit(open(bytes)); }
+
+    double bandwidth() const { return detail::bandwidth(kernfold_fit_bandwidth, handle()); }
 
     double operator()(double x) const { return pdf(x); }
     double pdf(double x) const { return at(kernfold_fit_pdf, x); }
@@ -81,31 +123,31 @@ public:
     double local_bandwidth(double x) const { return local_bandwidth(Column(&x, 1))[0]; }
 
     std::vector<double> pdf(Column points, const Exec &exec = {}) const {
-        return evaluate(KERNFOLD_QUANTITY_PDF, points, exec);
+        return evaluate(KERNFOLD_QUANTITY_PDF, {points}, exec);
     }
 
     std::vector<double> log_pdf(Column points, const Exec &exec = {}) const {
-        return evaluate(KERNFOLD_QUANTITY_LOG_PDF, points, exec);
+        return evaluate(KERNFOLD_QUANTITY_LOG_PDF, {points}, exec);
     }
 
     std::vector<double> cdf(Column points, const Exec &exec = {}) const {
-        return evaluate(KERNFOLD_QUANTITY_CDF, points, exec);
+        return evaluate(KERNFOLD_QUANTITY_CDF, {points}, exec);
     }
 
     std::vector<double> quantile(Column probabilities, const Exec &exec = {}) const {
-        return evaluate(KERNFOLD_QUANTITY_QUANTILE, probabilities, exec);
+        return evaluate(KERNFOLD_QUANTITY_QUANTILE, {probabilities}, exec);
     }
 
     std::vector<double> derivative(Column points, const Exec &exec = {}) const {
-        return evaluate(KERNFOLD_QUANTITY_DERIVATIVE, points, exec);
+        return evaluate(KERNFOLD_QUANTITY_DERIVATIVE, {points}, exec);
     }
 
     std::vector<double> second_derivative(Column points, const Exec &exec = {}) const {
-        return evaluate(KERNFOLD_QUANTITY_SECOND_DERIVATIVE, points, exec);
+        return evaluate(KERNFOLD_QUANTITY_SECOND_DERIVATIVE, {points}, exec);
     }
 
     std::vector<double> local_bandwidth(Column points, const Exec &exec = {}) const {
-        return evaluate(KERNFOLD_QUANTITY_BANDWIDTH, points, exec);
+        return evaluate(KERNFOLD_QUANTITY_BANDWIDTH, {points}, exec);
     }
 
     double mean() const { return moment(kernfold_fit_mean); }
@@ -113,8 +155,7 @@ public:
 
     /// Highest first.
     std::vector<Mode> modes() const {
-        const auto found = detail::own(detail::get<kernfold_modes *>(kernfold_fit_modes, handle()),
-                                       kernfold_modes_free);
+        const auto found = find_modes();
         const auto x = detail::copy<double>(kernfold_modes_positions, found.get(), 0u);
         const auto density = detail::copy<double>(kernfold_modes_densities, found.get());
         std::vector<Mode> result;
@@ -123,9 +164,7 @@ public:
     }
 
     Region hdr(double probability) const {
-        const auto found =
-            detail::own(detail::get<kernfold_region *>(kernfold_fit_hdr, handle(), probability),
-                        kernfold_region_free);
+        const auto found = find_region(probability);
         return {detail::get<double>(kernfold_region_level, found.get()),
                 detail::copy<kernfold_interval>(kernfold_region_intervals, found.get())};
     }
@@ -144,22 +183,13 @@ public:
     }
 
     View view(const Window &window = {}, const Exec &exec = {}) const {
-        const auto make = [&](kernfold_exec raw) {
-            return detail::get<kernfold_view *>(kernfold_fit_view, handle(), &window, 1u, &raw);
-        };
-        const auto shown = detail::own(detail::run(exec, make), kernfold_view_free);
+        const auto shown = make_view(&window, 1, exec);
         return {detail::copy<double>(kernfold_view_nodes, shown.get(), 0u),
                 detail::copy<double>(kernfold_view_values, shown.get()),
                 detail::copy<kernfold_note, Note>(kernfold_view_notes, shown.get())};
     }
 
 private:
-    std::vector<double> evaluate(kernfold_quantity quantity, Column points,
-                                 const Exec &exec) const {
-        return detail::fill(points.length, exec, kernfold_fit_evaluate, handle(), quantity, &points,
-                            1u);
-    }
-
     template <class Function> double at(Function function, double x) const {
         return detail::get<double>(function, handle(), x);
     }
@@ -169,8 +199,6 @@ private:
         detail::call(function, handle(), &value, 1u);
         return value;
     }
-
-    std::shared_ptr<const kernfold_fit> handle_;
 };
 
 } // namespace kernfold

@@ -3,14 +3,17 @@
 #ifndef KERNFOLD_KDE_HPP
 #define KERNFOLD_KDE_HPP
 
+#include <algorithm>
+#include <array>
 #include <functional>
 #include <limits>
-#include <optional>
+#include <memory>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
 #include "fit.hpp"
+#include "joint.hpp"
 #include "names.hpp"
 
 namespace kernfold {
@@ -25,28 +28,54 @@ struct Selection {
     std::vector<Note> notes;
 };
 
+/// A selected bandwidth for two or three columns.
+struct JointSelection {
+    /// h along each axis, and the matrix H.
+    std::vector<double> widths, matrix;
+    kernfold_method method;
+    std::vector<Note> notes;
+};
+
 /// Options, and the calls that take them: `Kde().method("lscv").fit(x)`.
 class Kde {
 public:
     Kde() { detail::call(kernfold_options_init, &options_, sizeof options_); }
 
     Kde &kernel(Kernel chosen) { options_.kernel = chosen.code; return *this; }
-    Kde &method(Method chosen) { options_.method = chosen.code; bandwidth_.reset(); return *this; }
-    Kde &bandwidth(double h) { bandwidth_ = h; return *this; }
+    Kde &method(Method chosen) { options_.method = chosen.code; bandwidth_.clear(); return *this; }
+    Kde &bandwidth(double h) { bandwidth_ = {h}; return *this; }
+    Kde &shape(Shape chosen) { options_.shape = chosen.code; return *this; }
     Kde &adjust(double factor) { options_.adjust = factor; return *this; }
     Kde &adaptive(double sensitivity = 0.5) { options_.adaptive = sensitivity; return *this; }
-    Kde &lower(double bound) { support_.lower = bound; return *this; }
-    Kde &upper(double bound) { support_.upper = bound; return *this; }
-    Kde &bounds(double from, double to) { return lower(from).upper(to); }
-    Kde &boundary(Boundary chosen) { support_.boundary = chosen.code; return *this; }
+    Kde &lower(double bound, std::size_t axis = 0) { support(axis).lower = bound; return *this; }
+    Kde &upper(double bound, std::size_t axis = 0) { support(axis).upper = bound; return *this; }
     Kde &tol(double fraction) { options_.tol = fraction; return *this; }
     Kde &threads(std::size_t most) { exec_.threads = most; return *this; }
     Kde &progress(std::function<bool(double)> f) { exec_.progress = std::move(f); return *this; }
 
+    Kde &bounds(double from, double to, std::size_t axis = 0) {
+        return lower(from, axis).upper(to, axis);
+    }
+
+    Kde &boundary(Boundary chosen, std::size_t axis = 0) {
+        support(axis).boundary = chosen.code;
+        return *this;
+    }
+
+    /// An h for each axis, or all the entries of the matrix H.
+    Kde &bandwidth(std::vector<double> values) {
+        detail::require(!values.empty(), KERNFOLD_ERROR_BAD_BANDWIDTH, "the bandwidth is empty");
+        bandwidth_ = std::move(values);
+        return *this;
+    }
+
     Fit fit(const Sample &sample) const {
-        return Fit(run(sample, [](auto... input) {
-            return detail::get<kernfold_fit *>(kernfold_fit_new, input...);
-        }));
+        detail::require_one_axis(sample.dimensions());
+        return Fit(make<kernfold_fit>(kernfold_fit_new, sample));
+    }
+
+    JointFit fit_joint(const Sample &sample) const {
+        return JointFit(make<kernfold_fit>(kernfold_fit_new, sample));
     }
 
     /// A fit at each of the bandwidths `h`, from one pass over the data.
@@ -65,10 +94,8 @@ public:
     }
 
     Selection select(const Sample &sample) const {
-        const auto make = [](auto... input) {
-            return detail::get<kernfold_selection *>(kernfold_select, input...);
-        };
-        const auto found = detail::own(run(sample, make), kernfold_selection_free);
+        detail::require_one_axis(sample.dimensions());
+        const auto found = selection(sample);
         return {detail::bandwidth(kernfold_selection_bandwidth, found.get()),
                 detail::get<kernfold_method>(kernfold_selection_method, found.get()),
                 detail::copy<Trial>(kernfold_selection_curve, found.get()),
@@ -76,15 +103,49 @@ public:
                 detail::copy<kernfold_note, Note>(kernfold_selection_notes, found.get())};
     }
 
-    std::vector<double> cv_score(const Sample &sample, const std::vector<double> &h) const {
-        return run(sample, [&](auto... input) {
-            std::vector<double> scores(h.size());
-            detail::call(kernfold_cv_score, input..., h.data(), h.size(), scores.data());
+    JointSelection select_joint(const Sample &sample) const {
+        const auto found = selection(sample);
+        return {detail::bandwidths(kernfold_selection_bandwidth, found.get()),
+                detail::bandwidths(kernfold_selection_bandwidth_matrix, found.get()),
+                detail::get<kernfold_method>(kernfold_selection_method, found.get()),
+                detail::copy<kernfold_note, Note>(kernfold_selection_notes, found.get())};
+    }
+
+    /// The score at each bandwidth. They lie end to end in `h`, with `each` values apiece: one, an
+    /// h for each axis, or the entries of H.
+    std::vector<double> cv_score(const Sample &sample, const std::vector<double> &h,
+                                 std::size_t each = 1) const {
+        detail::require(each && h.size() % each == 0, KERNFOLD_ERROR_LENGTH_MISMATCH,
+                        "the values do not make a whole number of bandwidths");
+        return run(sample, [&](const kernfold_sample *rows, const kernfold_options *given) {
+            kernfold_options options = *given;
+            options.bandwidth_length = each;
+            // The scores are the method's, whatever bandwidth a fit would be given.
+            options.bandwidth = nullptr;
+            std::vector<double> scores(h.size() / each);
+            detail::call(kernfold_cv_score, rows, &options, h.data(), scores.size(), scores.data());
             return scores;
         });
     }
 
 private:
+    using Selected = std::unique_ptr<kernfold_selection, void (*)(kernfold_selection *)>;
+
+    kernfold_support &support(std::size_t axis) {
+        detail::require(axis < supports_.size(), KERNFOLD_ERROR_BAD_ARGUMENT, "no such axis");
+        bounded_axes_ = std::max(bounded_axes_, axis + 1);
+        return supports_[axis];
+    }
+
+    template <class Handle, class Function>
+    Handle *make(Function function, const Sample &sample) const {
+        return run(sample, [&](auto... in) { return detail::get<Handle *>(function, in...); });
+    }
+
+    Selected selection(const Sample &sample) const {
+        return {make<kernfold_selection>(kernfold_select, sample), kernfold_selection_free};
+    }
+
     /// Runs `job` with pointers to the sample and the options in C's form.
     template <class Job>
     std::invoke_result_t<Job, const kernfold_sample *, const kernfold_options *>
@@ -92,23 +153,32 @@ private:
         return detail::run(exec_, [&](kernfold_exec exec) {
             kernfold_options options = options_;
             options.exec = exec;
-            options.support = &support_;
-            if (bandwidth_) options.bandwidth = &*bandwidth_;
+            if (bounded_axes_) {
+                options.support = supports_.data();
+                options.support_length = std::max(bounded_axes_, sample.dimensions());
+            }
+            if (!bandwidth_.empty()) {
+                options.bandwidth = bandwidth_.data();
+                options.bandwidth_length = bandwidth_.size();
+            }
             const kernfold_sample raw = sample.raw();
             return job(&raw, &std::as_const(options));
         });
     }
 
     static constexpr double unbounded = std::numeric_limits<double>::infinity();
+    static constexpr kernfold_support open{-unbounded, unbounded, KERNFOLD_BOUNDARY_LINEAR};
 
     kernfold_options options_;
-    kernfold_support support_{-unbounded, unbounded, KERNFOLD_BOUNDARY_LINEAR};
-    std::optional<double> bandwidth_;
+    std::array<kernfold_support, KERNFOLD_MAX_DIMENSIONS> supports_{open, open, open};
+    std::size_t bounded_axes_ = 0;
+    std::vector<double> bandwidth_;
     Exec exec_;
 };
 
 /// The default fit.
 inline Fit kde(const Sample &sample) { return Kde().fit(sample); }
+inline JointFit kde_joint(const Sample &sample) { return Kde().fit_joint(sample); }
 
 } // namespace kernfold
 

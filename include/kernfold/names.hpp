@@ -24,6 +24,8 @@ template <auto parse, auto name_of> struct Named {
 using Method = Named<kernfold_method_parse, kernfold_method_name>;
 /// What an estimate does at a bound.
 using Boundary = Named<kernfold_boundary_parse, kernfold_boundary_name>;
+/// Which bandwidth matrices a selector chooses among.
+using Shape = Named<kernfold_shape_parse, kernfold_shape_name>;
 /// A parametric family.
 using Family = Named<kernfold_family_parse, kernfold_family_name>;
 /// A way to estimate a family's parameters.

@@ -3,13 +3,16 @@
 #ifndef KERNFOLD_SAMPLE_HPP
 #define KERNFOLD_SAMPLE_HPP
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
+#include <initializer_list>
 #include <iterator>
 #include <optional>
 #include <type_traits>
 #include <utility>
 
-#include "../kernfold.h"
+#include "call.hpp"
 
 namespace kernfold {
 
@@ -41,17 +44,58 @@ struct Column : kernfold_column {
         : Column(std::data(values), static_cast<std::size_t>(std::size(values))) {}
 };
 
+/// A view of a column for each axis: `{x, y}`, or a matrix whose rows are observations.
+class Columns {
+public:
+    Columns(std::initializer_list<Column> columns) : count_(columns.size()) {
+        std::copy_n(columns.begin(), std::min(count_, views_.size()), views_.begin());
+    }
+
+    template <class T>
+    static Columns row_major(const T *first, std::size_t rows, std::size_t columns) {
+        return strided(first, rows, columns, static_cast<std::ptrdiff_t>(columns), 1);
+    }
+
+    template <class T>
+    static Columns column_major(const T *first, std::size_t rows, std::size_t columns) {
+        return strided(first, rows, columns, 1, static_cast<std::ptrdiff_t>(rows));
+    }
+
+    /// Entry (i, j) is `first[i * row_step + j * column_step]`, as in a block of a larger matrix.
+    template <class T>
+    static Columns strided(const T *first, std::size_t rows, std::size_t columns,
+                           std::ptrdiff_t row_step, std::ptrdiff_t column_step) {
+        Columns matrix{};
+        matrix.count_ = columns;
+        for (std::size_t j = 0; j < std::min(columns, matrix.views_.size()); j++) {
+            const auto offset = first && rows ? static_cast<std::ptrdiff_t>(j) * column_step : 0;
+            matrix.views_[j] = Column(first + offset, rows, row_step);
+        }
+        return matrix;
+    }
+
+    std::size_t rows() const { return views_[0].length; }
+    std::size_t count() const { return count_; }
+    const kernfold_column *raw() const { return views_.data(); }
+
+private:
+    // The library refuses a greater count before it reads any column.
+    std::array<kernfold_column, KERNFOLD_MAX_DIMENSIONS> views_{};
+    std::size_t count_;
+};
+
 /// A view of observations, with their weights or counts, and their chains.
 class Sample {
 public:
-    Sample(Column values) : values_(values) {}
+    Sample(Column values) : columns_{values} {}
+    Sample(const Columns &columns) : columns_(columns) {}
+    Sample(std::initializer_list<Column> columns) : columns_(columns) {}
 
     template <class Container, class = detail::IfContiguous<Container>>
-    Sample(const Container &values) : values_(values) {}
+    Sample(const Container &values) : Sample(Column(values)) {}
 
     /// What an `Accumulator` converts to.
-    explicit Sample(const kernfold_accumulator *accumulator)
-        : values_(static_cast<const double *>(nullptr), 0), accumulator_(accumulator) {}
+    explicit Sample(const kernfold_accumulator *accumulator) : accumulator_(accumulator) {}
 
     Sample &weights(Column column) { weights_ = column; return *this; }
     Sample &counts(Column column) { counts_ = column; return *this; }
@@ -59,13 +103,20 @@ public:
     Sample &one_chain() { one_chain_ = true; chains_.reset(); return *this; }
     Sample &drop_non_finite(bool drop = true) { drop_ = drop; return *this; }
 
+    std::size_t dimensions() const {
+        if (!accumulator_) return columns_.count();
+        kernfold_accumulator_info info;
+        detail::call(kernfold_accumulator_describe, accumulator_, &info, sizeof info);
+        return info.dimensions;
+    }
+
     /// The sample in C's form, which points into this one.
     kernfold_sample raw() const {
         kernfold_sample sample{};
         sample.size = sizeof sample;
         sample.accumulator = accumulator_;
-        if (!accumulator_) sample.columns = &values_;
-        sample.dimensions = 1;
+        if (!accumulator_) sample.columns = columns_.raw();
+        sample.dimensions = columns_.count();
         sample.drop_non_finite = drop_;
         sample.one_chain = one_chain_;
         if (weights_) sample.weights = &*weights_;
@@ -75,7 +126,7 @@ public:
     }
 
 private:
-    Column values_;
+    Columns columns_{};
     const kernfold_accumulator *accumulator_ = nullptr;
     std::optional<Column> weights_, counts_, chains_;
     bool drop_ = false, one_chain_ = false;

@@ -52,9 +52,10 @@ static void bad_bounds_are_refused(void) {
     FAILS(BAD_ARGUMENT, "two finite bounds", fit_within, open, 2, 1, &fit);
 
     kernfold_options options = options_with(NULL);
-    options.support = &open;
+    const kernfold_support two[] = {{0, 9, 0}, {0, 9, 0}};
+    options.support = two;
     options.support_length = 2;
-    FAILS(UNSUPPORTED, "dimensions", kernfold_kde, x, 2, &options, &fit);
+    FAILS(LENGTH_MISMATCH, "axes", kernfold_kde, x, 2, &options, &fit);
 }
 
 static double effective_size(const kernfold_sample *sample) {

@@ -34,13 +34,27 @@ enum { ERUPTIONS = 272 };
 #define ERUPTIONS_LSCV 0.102627
 #define ERUPTIONS_SILVERMAN 0.334777
 
-static inline const double *eruptions(void) {
-    static double x[ERUPTIONS];
-    FILE *file = fopen("tests/data/eruptions.txt", "r");
+// The same with the waiting times, at h = (0.25, 4), and the default tol times the peak.
+#define FAITHFUL_AT_2_55 0.02235719
+#define FAITHFUL_AT_4_4_80 0.03245510
+#define FAITHFUL_MARGIN (1e-3 * FAITHFUL_AT_4_4_80)
+
+static inline const double *read_faithful(const char *path, double *x) {
+    FILE *file = fopen(path, "r");
     CHECK(file);
     for (size_t i = 0; i < ERUPTIONS; i++) CHECK(fscanf(file, "%lf", &x[i]) == 1);
     fclose(file);
     return x;
+}
+
+static inline const double *eruptions(void) {
+    static double x[ERUPTIONS];
+    return read_faithful("tests/data/eruptions.txt", x);
+}
+
+static inline const double *waiting(void) {
+    static double x[ERUPTIONS];
+    return read_faithful("tests/data/waiting.txt", x);
 }
 
 // Distinct values that fill [0, 1) evenly: the multiples of the golden ratio.
@@ -96,5 +110,17 @@ static inline double cdf(const kernfold_fit *fit, double x) {
     OK(kernfold_fit_cdf, fit, x, &value);
     return value;
 }
+
+#ifdef KERNFOLD_HPP
+template <class Exception = kernfold::Error, class Job> Exception thrown_by(Job job) {
+    try {
+        job();
+    } catch (const Exception &exception) {
+        return exception;
+    }
+    CHECK(!"something is thrown");
+    abort();
+}
+#endif
 
 #endif

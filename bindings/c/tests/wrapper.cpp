@@ -11,15 +11,6 @@ using kernfold::Column, kernfold::Fit, kernfold::Kde, kernfold::Sample;
 
 const double MARGIN = 1e-4 * 0.5; // the default tol times the peak
 
-template <class Exception = kernfold::Error, class Job> Exception thrown_by(Job job) {
-    try {
-        job();
-    } catch (const Exception &exception) {
-        return exception;
-    }
-    throw std::logic_error("nothing was thrown");
-}
-
 void fits_match(Column x) {
     const Fit fit = Kde().kernel("biweight").bandwidth(0.15).adjust(2).tol(1e-5).threads(1).fit(x);
     CHECK(fit.bandwidth() == 0.3 && fit.info().tol == 1e-5);
