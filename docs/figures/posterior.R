@@ -1,32 +1,10 @@
 # Draws posterior.png. With the R package installed, from the top folder:
 # Rscript docs/figures/posterior.R
 library(kernfold)
-
-# Coaching effects in eight schools, and their standard errors (Rubin 1981).
-effects <- c(28, 8, -3, 7, -1, 1, 18, 12)
-errors <- c(15, 10, 16, 11, 9, 11, 10, 18)
-
-# The schools' true effects have mean mu and spread tau, with flat priors.
-log_posterior <- function(state) {
-  if (state[["tau"]] < 0) return(-Inf)
-  spreads <- sqrt(errors^2 + state[["tau"]]^2)
-  sum(dnorm(effects, state[["mu"]], spreads, log = TRUE))
-}
-
-metropolis <- function(iterations, warmup = 500L, step = 6) {
-  state <- c(mu = 0, tau = 10)
-  tau <- numeric(warmup + iterations)
-  for (i in seq_along(tau)) {
-    proposal <- state + rnorm(2L, sd = step)
-    gain <- log_posterior(proposal) - log_posterior(state)
-    if (log(runif(1L)) < gain) state <- proposal
-    tau[i] <- state[["tau"]]
-  }
-  tail(tau, iterations)
-}
+source("docs/figures/eight-schools.R")
 
 set.seed(1L)
-tau <- replicate(4L, metropolis(2500L))
+tau <- replicate(4L, metropolis(2500L)$tau)
 fit <- kde(tau, chain = "columns", bounds = c(0, Inf))
 ink <- "#1f5f99"
 

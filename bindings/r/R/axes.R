@@ -136,7 +136,8 @@ axis_widths <- function(bw, name, axes) {
   widths <- as.double(per_axis(bw, name, axes, NA_real_))
   if (anyNA(widths)) {
     cause <- sprintf("'%s' needs a number for every column", name)
-    raise("bad_bandwidth", cause, column = which.max(is.na(widths)), axes = axes)
+    first <- which.max(is.na(widths))
+    raise("bad_bandwidth", cause, column = first, axes = axes)
   }
   widths
 }

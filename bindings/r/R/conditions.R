@@ -13,8 +13,20 @@ raise <- function(kind, message, row = NA_real_, column = NA_real_,
 naming_columns <- function(axes, call) {
   withCallingHandlers(call, kernfold_error = function(error) {
     if (is.na(error$column)) return()
-    raise(error$kind, error$cause, error$row, error$column, axes)
+    cause <- name_partners(error$cause, axes)
+    raise(error$kind, cause, error$row, error$column, axes)
   })
+}
+
+# The library speaks of the columns that another is collinear with by position.
+name_partners <- function(cause, axes) {
+  ordinals <- "(?<=collinear with )the (first and second|first|second)"
+  found <- regexpr(ordinals, cause, perl = TRUE)
+  if (found < 0L) return(cause)
+  words <- strsplit(regmatches(cause, found), " ", fixed = TRUE)[[1L]]
+  partners <- column_label(which(c("first", "second") %in% words), axes)
+  regmatches(cause, found) <- paste("column", partners, collapse = " and ")
+  cause
 }
 
 refuse <- function(format, ...) {

@@ -27,13 +27,21 @@ density_range <- function(fit, band, ..., log = "") {
 }
 
 # Regions nest, so translucent layers darken towards the modes.
+region_colour <- function(fill, layers = 1L) {
+  adjustcolor(fill, 1 - 0.7^layers)
+}
+
+is_colour <- function(fill) {
+  length(fill) > 0L && !anyNA(fill)
+}
+
 shade_regions <- function(fit, regions, fill) {
   for (i in seq_len(NROW(regions))) {
     from <- max(regions$lower[i], min(fit$x))
     to <- min(regions$upper[i], max(fit$x))
     if (from >= to) next
     x <- c(from, fit$x[fit$x > from & fit$x < to], to)
-    shade(x, 0, predict(fit, x), adjustcolor(fill, 0.3))
+    shade(x, 0, predict(fit, x), region_colour(fill))
   }
 }
 

@@ -42,7 +42,7 @@ axis_row <- function(axis, summary, digits) {
   )
 }
 
-# It is easy to mistake a matrix of chains for one sample, so say what it became.
+# A matrix of chains is easily given by mistake, so say what its columns became.
 format_axes <- function(columns, dimensions) {
   if (dimensions < 2L) return(NULL)
   labels <- column_label(seq_len(dimensions), columns)

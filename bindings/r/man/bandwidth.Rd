@@ -15,9 +15,10 @@ cv_score(x, h, method = "lscv", ...)
   \item{x}{the sample, as for \code{\link{kde}}.}
   \item{method}{one of the methods below, in upper or lower case.
     \code{cv_score} takes \code{"lscv"}, \code{"m1"} and \code{"lcv"}.}
-  \item{h}{a vector of positive bandwidths.}
+  \item{h}{a vector of positive bandwidths. For two or three columns, one
+    bandwidth in any form that \code{\link{kde}} takes, or a list of them.}
   \item{\dots}{\code{adjust}, \code{kernel}, \code{weights}, \code{counts},
-    \code{bounds}, \code{boundary}, \code{periodic}, \code{chain}, \code{adaptive},
+    \code{shape}, \code{bounds}, \code{boundary}, \code{periodic}, \code{chain}, \code{adaptive},
     \code{tol}, \code{na.rm} and \code{threads}, as for \code{\link{kde}}, named
     in full.}
 }
@@ -45,13 +46,17 @@ cv_score(x, h, method = "lscv", ...)
   }
 }
 \value{
-  \code{bandwidth} returns one number, the kernel's standard deviation.
-  \code{cv_score} returns a score for each element of \code{h}; lower is better.
+  \code{bandwidth} returns one number, the kernel's standard deviation. For two or
+  three columns it returns the kernel's covariance matrix, or with
+  \code{shape = "diagonal"} its standard deviation along each axis.
+  \code{cv_score} returns a score for each bandwidth; lower is better.
 }
 \seealso{\code{\link{bandwidth_report}} shows how the choice was made.}
 \examples{
 bandwidth(faithful$eruptions, "lscv")
 bandwidth(faithful$eruptions, "lscv", kernel = "biweight")
 cv_score(faithful$eruptions, c(0.05, 0.1, 0.3))
+bandwidth(faithful)
+bandwidth(faithful, shape = "diagonal")
 }
 \keyword{smooth}

@@ -32,8 +32,10 @@ bandwidth_report(x, method = "auto", ...)
 \value{
   A list of class \code{"kernfold_report"}.
   \item{bw, method}{the bandwidth, times \code{adjust}, and the method's name.}
+  \item{H}{for two or three columns, the kernel's covariance matrix.}
   \item{curve, minima}{data frames of \code{bw} and \code{score}, by increasing
-    bandwidth. They are empty for a rule such as \code{"silverman"}.}
+    bandwidth. They are empty for a rule such as \code{"silverman"}, and for two or
+    three columns.}
   \item{notes}{as from \code{\link{kde}}.}
   \code{as.data.frame} returns the curve.
 }

@@ -42,7 +42,13 @@ variance(fit)
   The \pkg{posterior} package has its own \code{cdf} and \code{variance}, which also
   take a fit.
 }
-\value{A numeric vector, with \code{NA} for a missing point or probability.}
+\value{
+  A numeric vector, with \code{NA} for a missing point or probability.
+
+  For two or three axes, \code{mean} returns a value for each, \code{variance} the
+  covariance matrix, and \code{simulate} a matrix with a row for each draw. The others
+  need one axis: see \code{\link{marginal}}.
+}
 \seealso{\code{\link{hdr}}, \code{\link{bands}}.}
 \examples{
 fit <- kde(faithful$eruptions)

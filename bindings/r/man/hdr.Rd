@@ -3,7 +3,7 @@
 \alias{modes}
 \title{Modes and highest-density regions}
 \description{
-  \code{modes} finds the local maxima of an estimate. \code{hdr} finds the shortest
+  \code{modes} finds the local maxima of an estimate. \code{hdr} finds the smallest
   set that holds a given probability, which may be in several pieces. Neither depends
   on the fit's nodes.
 }
@@ -24,9 +24,12 @@ modes(fit)
   \code{hdr} returns a data frame with a row for each piece of each region:
   \item{prob}{the probability that the whole region holds.}
   \item{level}{the least density inside it.}
-  \item{lower, upper}{the ends of the piece.}
-  \code{modes} returns a data frame of positions \code{x} and densities \code{y},
-  highest first.
+  \item{lower, upper}{the ends of the piece. A fit of two or three axes has a row for
+    each region and no ends; \code{\link{contours}} traces the edge of a region.}
+  \code{modes} returns a data frame of positions \code{x} and their
+  \code{density}, highest first. For two or three axes the positions are named after
+  the fit's columns, or \code{x}, \code{y} and \code{z}. If a column is itself called
+  \code{density}, the height is \code{density.1}.
 }
 \examples{
 fit <- kde(faithful$eruptions)

@@ -2,19 +2,20 @@
 \alias{kde}
 \title{Kernel density estimate}
 \description{
-  Estimates the density of a sample. It takes the arguments of
-  \code{\link[stats]{density}}, and its result works wherever that of
-  \code{density} does.
+  Estimates the density of a sample of one, two or three columns. It takes the
+  arguments of \code{\link[stats]{density}}, and for one column its result works
+  wherever that of \code{density} does.
 }
 \usage{
 kde(x, bw = "auto", adjust = 1, kernel = "gaussian", weights = NULL, ...,
-    counts = NULL, bounds = NULL, boundary = "linear", periodic = FALSE,
-    chain = NULL, adaptive = 0, n = NULL, from = NULL, to = NULL, cut = 4,
-    tol = NULL, na.rm = FALSE, threads = NULL)
+    counts = NULL, shape = NULL, bounds = NULL, boundary = "linear",
+    periodic = FALSE, chain = NULL, adaptive = 0, n = NULL, from = NULL,
+    to = NULL, cut = 4, tol = NULL, na.rm = FALSE, threads = NULL)
 }
 \arguments{
-  \item{x}{a numeric vector, or a matrix or data frame of one column, or a
-    sampler's output for one variable: see \sQuote{Markov chains}.}
+  \item{x}{a numeric vector, a matrix or data frame of up to three columns (see
+    \sQuote{Two and three columns}), or a sampler's output for as many variables
+    (see \sQuote{Markov chains}).}
   \item{bw}{the bandwidth, which is the kernel's standard deviation, or the name
     of a method that selects it: see \code{\link{bandwidth}}. \code{"local"} varies
     it from place to place: see \code{\link{local_bandwidth}}.}
@@ -26,6 +27,9 @@ kde(x, bw = "auto", adjust = 1, kernel = "gaussian", weights = NULL, ...,
     and \code{warnWbw}. Any other argument is an error.}
   \item{counts}{how often each value was observed, in place of \code{weights}.
     The fit is that of \code{rep(x, counts)}.}
+  \item{shape}{which bandwidth matrices a method chooses among: \code{"full"}, so
+    that the kernel can lie along the data, or \code{"diagonal"}. Only the Gaussian
+    kernel can be full, and by default it is.}
   \item{bounds}{hard limits on the data, such as \code{c(0, 1)} or
     \code{c(0, Inf)}. The estimate has no mass beyond them, and a value there is an
     error.}
@@ -45,7 +49,8 @@ kde(x, bw = "auto", adjust = 1, kernel = "gaussian", weights = NULL, ...,
   \item{cut}{how many bandwidths beyond the data \code{from} and \code{to} lie by
     default.}
   \item{tol}{the largest error allowed at any point, as a share of the estimate's
-    peak. The default is \code{1e-4}; 0 gives the exact sum.}
+    peak. The default is \code{1e-4} for one column, \code{1e-3} for two and
+    \code{1e-2} for three; 0 gives the exact sum.}
   \item{na.rm}{whether to drop missing and infinite values. Otherwise they are an
     error.}
   \item{threads}{the most threads to use. The default chooses by the size of the
@@ -70,7 +75,35 @@ kde(x, bw = "auto", adjust = 1, kernel = "gaussian", weights = NULL, ...,
   \item{stored}{the estimate in the library's versioned byte format, which C and
     Julia also read. See \code{\link{kde_from_bytes}}.}
   \item{call, data.name, has.na}{as from \code{density}.}
-  \item{columns}{the column name of \code{x}, if it had one.}
+  \item{columns}{the column names of \code{x}, if it had any.}
+  For two or three columns the class is \code{c("kernfold_joint", "kernfold")}.
+  \code{bw}, \code{bounds} (a list) and \code{boundary} have an element for each
+  axis, and the estimate is in these fields:
+  \item{x, y, z}{for two columns, the nodes along each and a matrix, in which
+    \code{z[i, j]} is the estimate at \code{x[i]} and \code{y[j]}. For three, the
+    nodes along each.}
+  \item{density}{for three columns, the estimate as an array.}
+  \item{H}{the kernel's covariance matrix. \code{bw} is the square root of its
+    diagonal.}
+  \item{points}{at most 2,000 evenly spread rows of \code{x}, for \code{plot}.}
+}
+\section{Two and three columns}{
+  Each column is an axis, and each row an observation.
+
+  \code{bw} is a method, the kernel's standard deviation along each axis, or its
+  covariance matrix. \code{bw}, \code{boundary}, \code{periodic}, \code{n},
+  \code{from}, \code{to} and \code{cut} take one value for all axes, one for each, or
+  values named after columns, as in \code{from = c(sigma = 0)}. \code{bounds} is a
+  list of pairs that goes by the same rule: \code{list(sigma = c(0, Inf))},
+  \code{list(NULL, c(0, Inf))} or \code{list(c(0, 1))}. Except in \code{bw}, an axis
+  that is left out or \code{NA} gets the default.
+
+  The nodes are evenly spaced. By default there are 128 to 512 along each of two
+  axes and 48 to 96 along each of three, over the bulk of the data; a note gives the
+  share of the sample that lies outside.
+
+  \code{\link{marginal}} gives the fit of some of the axes, and \code{\link{corner}}
+  plots any number of columns.
 }
 \section{Markov chains}{
   Given chains, the bandwidth, \code{n.eff} and \code{\link{bands}} allow for the
@@ -80,10 +113,10 @@ kde(x, bw = "auto", adjust = 1, kernel = "gaussian", weights = NULL, ...,
 
   These bring their own chains, which \code{chain = FALSE} ignores:
   \itemize{
-    \item \pkg{coda}'s \code{mcmc} and \code{mcmc.list}. Choose a variable with
+    \item \pkg{coda}'s \code{mcmc} and \code{mcmc.list}. Choose variables with
       \code{x[, "mu"]}.
     \item \pkg{posterior}'s \code{rvar}, and its draws in any format, with their
-      weights. Choose a variable with \code{subset_draws(x, "mu")}.
+      weights. Choose variables with \code{subset_draws(x, "mu")}.
     \item A data frame with a \code{.chain} column. That, \code{.iteration} and
       \code{.draw} are never variables.
   }
@@ -108,7 +141,7 @@ kde(x, bw = "auto", adjust = 1, kernel = "gaussian", weights = NULL, ...,
 }
 \seealso{
   \code{\link{predict.kernfold}}, \code{\link{plot.kernfold}},
-  \code{\link{cdf}}, \code{\link{hdr}}, \code{\link{bands}}, \code{\link{kde_each}},
+  \code{\link{plot.kernfold_joint}}, \code{\link{cdf}}, \code{\link{hdr}}, \code{\link{bands}}, \code{\link{kde_each}},
   \code{\link{bandwidth_report}}, and \link{kernfold-package} for errors and
   progress.
 }
@@ -130,6 +163,11 @@ draws <- abs(replicate(4, arima.sim(list(ar = 0.9), 2000)))
 posterior <- kde(draws, chain = "columns", bounds = c(0, Inf))
 summary(posterior)
 plot(posterior, prob = 0.9, level = 0.95)
+
+## Both columns at once.
+joint <- kde(faithful)
+summary(joint)
+plot(joint)
 
 ## Hours of the day wrap around.
 plot(kde(rnorm(500, 23, 3) \%\% 24, bounds = c(0, 24), periodic = TRUE))

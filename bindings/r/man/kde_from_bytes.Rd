@@ -13,7 +13,8 @@ kde_from_bytes(x, n = NULL, from = NULL, to = NULL, cut = 4)
     are an error.}
   \item{n, from, to, cut}{the nodes, as for \code{\link{kde}}.}
 }
-\value{A fit, as from \code{\link{kde}}.}
+\value{A fit, as from \code{\link{kde}}. The bytes hold no column names, and no
+  \code{points} for \code{plot}.}
 \examples{
 path <- tempfile()
 writeBin(kde(faithful$eruptions)$stored, path)

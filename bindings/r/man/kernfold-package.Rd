@@ -6,7 +6,8 @@
 \description{
   \code{\link{kde}} estimates a density and \code{\link{bandwidth}} selects a
   bandwidth. \code{\link{cdf}}, \code{\link{hdr}} and \code{\link{bands}} query an
-  estimate, and \code{\link{fit_dist}} fits a parametric family.
+  estimate, \code{\link{corner}} plots the marginals of many parameters, and
+  \code{\link{fit_dist}} fits a parametric family.
   The work is done by the Kernfold library, which gives the same
   results in R, Julia, C and Rust.
 }
@@ -15,7 +16,7 @@
   names the cause, such as \code{"kernfold_not_finite"},
   \code{"kernfold_no_spread"} or \code{"kernfold_bad_argument"}. Its fields
   \code{row} and \code{column} give the place of the value at fault, counted from
-  1, or are \code{NA}.
+  1, or are \code{NA}. The message gives a column by its name, if it has one.
 }
 \section{Long calls}{
   An interrupt (Ctrl-C or Esc) or \code{\link{setTimeLimit}} stops any long call.

@@ -6,7 +6,7 @@
   two estimators that vary it, and \code{local_bandwidth} gives its value at any points.
 }
 \usage{
-local_bandwidth(fit, newdata = fit$x, threads = NULL)
+local_bandwidth(fit, newdata = NULL, threads = NULL)
 }
 \arguments{
   \item{fit}{a fit from \code{\link{kde}}.}
@@ -25,7 +25,9 @@ local_bandwidth(fit, newdata = fit$x, threads = NULL)
       curvature. It is then rescaled to area 1.}
   }
 }
-\value{A bandwidth for each point. For any other fit they all equal \code{fit$bw}.}
+\value{A bandwidth for each point. For any other fit they all equal \code{fit$bw}.
+  For two or three axes it is a matrix, with a row for each point and the kernel's
+  standard deviation along each axis.}
 \examples{
 fit <- kde(rivers, adaptive = TRUE)
 plot(fit, xlim = c(0, 3000))

@@ -3,12 +3,15 @@
 \alias{print.kernfold}
 \alias{summary.kernfold}
 \alias{print.summary.kernfold}
+\alias{summary.kernfold_joint}
+\alias{print.summary.kernfold_joint}
 \title{Plot, print and summarise a density estimate}
 \description{
   \code{plot} draws the estimate; \code{\link{lines}} and \code{\link{polygon}} add
   it to a plot. \code{print} shows the data, kernel, bandwidth and notes, and
   \code{summary} adds the highest mode, median, mean, highest-density region,
-  effective size, accuracy and window.
+  effective size, accuracy and window. Fits of two or three axes have their own
+  plots: see \code{\link{plot.kernfold_joint}}.
 }
 \usage{
 \method{plot}{kernfold}(x, main = x$data.name, xlab = NULL, ..., prob = NULL,
@@ -19,6 +22,10 @@
 \method{summary}{kernfold}(object, prob = 0.95, ...)
 
 \method{print}{summary.kernfold}(x, digits = 4L, ...)
+
+\method{summary}{kernfold_joint}(object, prob = 0.95, ...)
+
+\method{print}{summary.kernfold_joint}(x, digits = 4L, ...)
 }
 \arguments{
   \item{x, object}{a fit from \code{\link{kde}}, or its summary.}
@@ -36,7 +43,9 @@
 \value{
   \code{summary} returns a list with the fit's descriptive fields, its \code{mode},
   \code{median}, \code{mean}, \code{sd} and \code{hdr}, the range of its
-  nodes as \code{window} and their number as \code{nodes}. The others return their
+  nodes as \code{window} and their number as \code{nodes}. For two or three axes these
+  have an element for each, and the covariance matrix \code{variance} takes the place
+  of the median. The others return their
   argument invisibly.
 }
 \examples{

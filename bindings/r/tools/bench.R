@@ -1,6 +1,7 @@
 # Times kde() against density() and KernSmooth::bkde() on normal data, and
-# the other features against their targets.
+# the other features, 2-D and 3-D fits among them, against their targets.
 # With the package installed: Rscript bindings/r/tools/bench.R
+# Name any of peers, features and joint to run only those tables.
 library(kernfold)
 
 rounds <- 7L
@@ -90,6 +91,72 @@ targets_at <- function(size) {
   )
 }
 
-set.seed(1L)
-print(do.call(rbind, lapply(c(1e2, 1e4, 1e6), compare_at)), row.names = FALSE)
-print(targets_at(1e6), row.names = FALSE)
+# The rise in this process's peak memory during a job. Only Linux reports it.
+peak_megabytes <- function(job) {
+  peak <- function() {
+    line <- grep("^VmHWM", readLines("/proc/self/status"), value = TRUE)
+    as.double(gsub("\\D", "", line)) * 1024 / 1e6
+  }
+  gc()
+  cat("5", file = "/proc/self/clear_refs") # Resets the peak.
+  before <- peak()
+  job()
+  peak() - before
+}
+
+# Some of these peers take seconds, so each is timed only `peer_rounds` times.
+joint_target <- function(job, peer, ours, at_least, peer_rounds = 3L) {
+  megabytes <- peak_megabytes(ours)
+  seconds <- min(replicate(rounds, seconds_per_call(ours, 1L)))
+  ratio <- min(replicate(peer_rounds, seconds_per_call(peer, 1L))) / seconds
+  data.frame(
+    job, milliseconds = signif(1e3 * seconds, 3L), ratio = round(ratio, 1L),
+    at_least, megabytes = round(megabytes),
+    met = ratio >= at_least && megabytes < 100
+  )
+}
+
+normal_rows <- function(size, dimensions) {
+  matrix(rnorm(size * dimensions), size)
+}
+
+plane_target <- function() {
+  x <- normal_rows(1e6, 2L)
+  h <- bandwidth(x, "normal", shape = "diagonal")
+  joint_target(
+    "bkde2D / kde, 256 x 256", function() KernSmooth::bkde2D(x, h, c(256, 256)),
+    function() kde(x, h, n = 256), at_least = 10
+  )
+}
+
+space_target <- function() {
+  x <- normal_rows(1e6, 3L)
+  h <- bandwidth(x, "normal")
+  joint_target(
+    "ks::kde / kde, 64^3",
+    function() ks::kde(x, h, binned = TRUE, bgridsize = rep(64L, 3L)),
+    function() kde(x, h, n = 64), at_least = 10
+  )
+}
+
+lscv_target <- function() {
+  x <- normal_rows(1e4, 2L)
+  joint_target(
+    "ks::Hlscv / lscv", function() ks::Hlscv(x),
+    function() bandwidth(x, "lscv"), at_least = 100, peer_rounds = 1L
+  )
+}
+
+tables <- list(
+  peers = function() do.call(rbind, lapply(c(1e2, 1e4, 1e6), compare_at)),
+  features = function() targets_at(1e6),
+  joint = function() rbind(plane_target(), space_target(), lscv_target())
+)
+chosen <- commandArgs(trailingOnly = TRUE)
+if (length(chosen) > 0L) {
+  tables <- tables[match.arg(chosen, names(tables), several.ok = TRUE)]
+}
+for (table in tables) {
+  set.seed(1L)
+  print(table(), row.names = FALSE)
+}

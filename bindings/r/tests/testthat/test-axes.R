@@ -7,7 +7,7 @@ expect_same_grid <- function(actual, expected) {
 
 test_that("a bandwidth is a number, a vector or a matrix, named or not", {
   expected <- kde(shares, c(0.25, 0.5))
-  swapped <- matrix(c(0.25, 0, 0, 0.0625), 2L, dimnames = list(NULL, c("b", "a")))
+  swapped <- cbind(b = c(0.25, 0), a = c(0, 0.0625))
   for (bw in list(c(b = 0.5, a = 0.25), diag(c(0.25, 0.5)^2), swapped)) {
     expect_same_grid(kde(shares, bw), expected)
   }
@@ -34,14 +34,16 @@ test_that("bounds go by position or by name", {
   exact <- 3 * joint_sum(images, diag(0.01, 2L), shares)
   expect_within_tol(predict(fit, shares), exact, 1e-3)
   for (bounds in list(list(NULL, 0:1), fit$bounds)) {
-    expect_same_grid(kde(shares, 0.1, bounds = bounds, boundary = "reflect"), fit)
+    placed <- kde(shares, 0.1, bounds = bounds, boundary = "reflect")
+    expect_same_grid(placed, fit)
   }
   both <- kde(shares, 0.1, bounds = list(0:1), periodic = c(TRUE, FALSE))
   expect_identical(both$boundary, c(a = "periodic", b = "linear"))
   expect_identical(kde(shares["a"], bounds = list(a = 0:1))$bounds, c(0, 1))
   expect_refusal(kde(shares, bounds = 0:1), "bad_argument", "list")
-  expect_refusal(kde(shares, bounds = list(0, 1)), "bad_argument", "two numbers")
-  expect_refusal(kde(shares, bounds = list(a = 0:1, 0:1)), "bad_argument", "once")
+  expect_refusal(kde(shares, bounds = list(0, 1)), "bad_argument", "two num")
+  half_named <- list(a = 0:1, 0:1)
+  expect_refusal(kde(shares, bounds = half_named), "bad_argument", "once")
 })
 
 test_that("each axis has its own window", {

@@ -61,12 +61,13 @@ test_that("a compact kernel is a product, unless a full shape is asked for", {
   fit <- kde(faithful, kernel = "biweight")
   expect_identical(fit$H[1L, 2L], 0)
   along <- function(axis, at) {
-    kernel_pdf((at - faithful[[axis]]) / fit$bw[axis], "biweight") / fit$bw[axis]
+    h <- fit$bw[[axis]]
+    kernel_pdf((at - faithful[[axis]]) / h, "biweight") / h
   }
   exact <- mean(along(1L, 4.4) * along(2L, 80))
   expect_within_tol(predict(fit, c(4.4, 80)), exact, 2e-3)
   expect_refusal(
-    kde(faithful, kernel = "biweight", shape = "full"), "unsupported", "gaussian"
+    kde(faithful, kernel = "biweight", shape = "full"), "unsupported", "gauss"
   )
 })
 
@@ -137,9 +138,9 @@ test_that("a marginal is the fit of those columns at the same bandwidth", {
   expect_identical(pair$columns, c("Volume", "Girth"))
   expect_identical(pair$points, space$points[, c(3L, 1L)])
   expect_length(pair$y, 12L)
-  exact <- joint_sum(
-    cube[, c(3L, 1L)], space$H[c(3L, 1L), c(3L, 1L)], expand.grid(pair$x, pair$y)
-  )
+  kept <- pair$columns
+  nodes <- expand.grid(pair$x, pair$y)
+  exact <- joint_sum(cube[, kept], space$H[kept, kept], nodes)
   expect_within_tol(pair$z, exact, 1e-2)
   for (axes in list(0, 3, 1.5, c(1, 1), NA, NULL, "x")) {
     expect_refusal(marginal(plane, axes), "bad_argument", "'axes'")
