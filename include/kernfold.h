@@ -28,8 +28,8 @@
 // The most nodes that a view may have, over all of its axes: 2^26.
 #define KERNFOLD_MAX_NODES 67108864
 
-// An accumulator's budget in bytes, unless it is given one: 32 MiB.
-#define KERNFOLD_DEFAULT_MEMORY 33554432
+// Asks for an accumulator's default budget: 32, 128 or 256 MiB in 1, 2 or 3 dimensions.
+#define KERNFOLD_DEFAULT_MEMORY 0
 
 // The least budget of an accumulator.
 #define KERNFOLD_MIN_MEMORY 262144
@@ -950,7 +950,7 @@ kernfold_status kernfold_bytes_data(const kernfold_bytes *bytes,
 // Frees a stored form.
 void kernfold_bytes_free(kernfold_bytes *bytes);
 
-// Makes an empty accumulator with a budget of `memory` bytes; 0 means the default.
+// Makes an empty accumulator with a budget of `memory` bytes, or `KERNFOLD_DEFAULT_MEMORY`.
 kernfold_status kernfold_accumulator_new(size_t dimensions,
                                          size_t memory,
                                          kernfold_accumulator **accumulator,

@@ -189,15 +189,25 @@ pub(crate) fn vectorised<T>(body: impl FnOnce() -> T) -> T {
 ///
 /// A loop that also writes to scattered cells leaves the CPU no room to read ahead by itself.
 #[inline(always)]
-#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
 pub(crate) fn read_ahead(values: &[f64]) {
+    const AHEAD: usize = 256;
+    prefetch(values.as_ptr().wrapping_add(AHEAD).cast(), size_of_val(values));
+}
+
+/// Asks for the memory of a value that will be used soon.
+#[inline(always)]
+pub(crate) fn fetch<T>(value: &T) {
+    prefetch(std::ptr::from_ref(value).cast(), size_of::<T>());
+}
+
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+fn prefetch(start: *const i8, bytes: usize) {
     #[cfg(target_arch = "x86_64")]
     if let Some(sse) = pulp::core_arch::x86::Sse::try_new() {
-        const AHEAD: usize = 256;
-        const PER_CACHE_LINE: usize = 8;
-        for offset in (AHEAD..AHEAD + values.len()).step_by(PER_CACHE_LINE) {
-            let address = values.as_ptr().wrapping_add(offset).cast();
-            sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address);
+        const CACHE_LINE: usize = 64;
+        for offset in (0..bytes).step_by(CACHE_LINE) {
+            sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(start.wrapping_add(offset));
         }
     }
 }

@@ -51,7 +51,7 @@ mod kde;
 
 mod ffi;
 
-pub use accumulator::{Accumulator, DEFAULT_MEMORY, MAX_MEMORY, MIN_MEMORY};
+pub use accumulator::{Accumulator, MAX_MEMORY, MIN_MEMORY};
 pub use bandwidth::{Bandwidth, Method, Selection, Trial};
 pub use density::{Density, MAX_NODES, View, Window};
 pub use error::{Error, ErrorKind, Note, NoteKind, Result};

@@ -1,17 +1,20 @@
 //! Data that are never held whole: pushed in chunks, and merged from workers.
 
 mod buffer;
+mod store;
 mod stored;
 
 use buffer::Buffer;
+pub(crate) use store::Contents;
+use store::Store;
 
 use crate::error::{Result, ensure};
 use crate::exec::Exec;
-use crate::sample::{Rows, Sample};
-use crate::summary::{OpenSummary, Snapshot};
+use crate::sample::chunk::size;
+use crate::sample::{MAX_DIMENSIONS, Rows, Sample};
 
-/// The budget of an [`Accumulator`] that is given none, in bytes.
-pub const DEFAULT_MEMORY: usize = 32 << 20;
+/// In 1, 2 and 3 dimensions. Each further axis needs many more cells for the same accuracy.
+const DEFAULT_MEMORY: [usize; MAX_DIMENSIONS] = [32 << 20, 128 << 20, 256 << 20];
 
 /// The least budget of an [`Accumulator`], in bytes.
 pub const MIN_MEMORY: usize = 1 << 18;
@@ -39,16 +42,16 @@ const HEADROOM: i32 = 128;
 /// ```
 #[derive(Clone)]
 pub struct Accumulator {
-    dimension: usize,
+    dimensions: usize,
     memory: usize,
     size: f64,
     dropped: u64,
     /// Masses are in units of two to this power.
     exponent: i32,
-    /// What the rows in the buffer and in the summary's open pass have.
+    /// What the rows in the buffer and in the store's open pass have.
     weighting: Weighting,
     buffer: Buffer,
-    summary: OpenSummary,
+    store: Store,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -69,34 +72,38 @@ impl Weighting {
 }
 
 impl Accumulator {
-    /// An empty accumulator of 1 to 3 variables, with [`DEFAULT_MEMORY`].
-    pub fn new(dimension: usize) -> Result<Self> {
-        Self::with_memory(dimension, DEFAULT_MEMORY)
+    /// An empty accumulator of 1 to 3 variables, with a budget of 32, 128 or 256 MiB.
+    pub fn new(dimensions: usize) -> Result<Self> {
+        Self::with_memory(dimensions, DEFAULT_MEMORY[dimensions.clamp(1, MAX_DIMENSIONS) - 1])
     }
 
     /// The same with a budget in bytes. More memory keeps finer cells.
-    pub fn with_memory(dimension: usize, memory: usize) -> Result<Self> {
-        ensure!(dimension == 1, BadArgument, "an accumulator has 1 dimension, not {dimension}");
+    pub fn with_memory(dimensions: usize, memory: usize) -> Result<Self> {
+        ensure!(
+            (1..=MAX_DIMENSIONS).contains(&dimensions),
+            BadArgument,
+            "an accumulator has 1 to {MAX_DIMENSIONS} dimensions, not {dimensions}"
+        );
         ensure!(
             (MIN_MEMORY..=MAX_MEMORY).contains(&memory),
             BadArgument,
             "an accumulator's memory must be from {MIN_MEMORY} to {MAX_MEMORY} bytes, not {memory}"
         );
         Ok(Self {
-            dimension,
+            dimensions,
             memory,
             size: 0.0,
             dropped: 0,
             exponent: 0,
             weighting: Weighting::None,
             buffer: Buffer::default(),
-            summary: OpenSummary::new(memory),
+            store: Store::new(dimensions, memory),
         })
     }
 
     /// The number of variables.
-    pub fn dimension(&self) -> usize {
-        self.dimension
+    pub fn dimensions(&self) -> usize {
+        self.dimensions
     }
 
     /// The budget, in bytes.
@@ -116,7 +123,7 @@ impl Accumulator {
 
     /// About how many bytes it holds and shares with no clone.
     pub fn footprint(&self) -> usize {
-        size_of::<Self>() + self.buffer.footprint() + self.summary.footprint()
+        size_of::<Self>() + self.buffer.footprint() + self.store.footprint()
     }
 
     /// Adds a chunk of any length. Weights must be on one scale in all chunks, on which a row
@@ -127,7 +134,7 @@ impl Accumulator {
 
     /// Like [`push`](Self::push), with a choice of threads and a report of progress.
     pub fn push_with<'s>(&mut self, chunk: impl Into<Sample<'s>>, exec: &Exec) -> Result<()> {
-        let mut axes = chunk.into().chunk(self.dimension, exec)?;
+        let mut axes = chunk.into().chunk(self.dimensions, exec)?;
         let Some(rows) = axes.first() else { return Ok(()) };
         let (weighting, exponent) = (Weighting::of(rows), rows.weight_exponent());
         if weighting == self.weighting && self.unit_for(exponent) == self.exponent {
@@ -144,12 +151,12 @@ impl Accumulator {
 
     fn add(&mut self, axes: &mut [Rows], exec: &Exec) -> Result<()> {
         axes.iter_mut().for_each(|rows| *rows = rows.with_weight_exponent(self.exponent));
-        let shortest = self.summary.shortest_pass();
+        let shortest = self.store.shortest_pass();
         let dropped = match axes[0].len() < shortest {
             true => self.buffer.push(axes)?,
-            false => self.summary.add(&axes[0], self.factor(), *exec)?,
+            false => self.store.add(axes, self.factor(), *exec)?,
         };
-        self.size += axes[0].size(dropped);
+        self.size += size(axes, dropped);
         self.dropped = self.dropped.saturating_add(dropped as u64);
         if self.buffer.rows >= shortest {
             self.empty_buffer();
@@ -164,17 +171,19 @@ impl Accumulator {
 
     fn empty_buffer(&mut self) {
         let columns = self.buffer.take();
-        let Some((values, weights)) = columns.split_at_checked(self.dimension) else { return };
+        let Some((values, weights)) = columns.split_at_checked(self.dimensions) else { return };
         let weights = weights.first().map(Vec::as_slice);
-        let rows = Rows::copied(&values[0], weights, self.weighting == Weighting::Counts);
-        let added = self.summary.add(&rows, self.factor(), Exec::default().threads(1));
+        let are_counts = self.weighting == Weighting::Counts;
+        let rows =
+            Vec::from_iter(values.iter().map(|axis| Rows::copied(axis, weights, are_counts)));
+        let added = self.store.add(&rows, self.factor(), Exec::default().threads(1));
         added.expect("the rows were checked as they came");
     }
 
     /// Leaves nothing that depends on the weighting or on the unit of mass but the cells.
     fn settle(&mut self) {
         self.empty_buffer();
-        self.summary.close_pass();
+        self.store.close_pass();
     }
 
     /// The exponent of a unit of mass that also suits weights near 2^`exponent`.
@@ -187,7 +196,7 @@ impl Accumulator {
         let unit = self.unit_for(exponent);
         if unit != self.exponent {
             self.settle();
-            self.summary.rescale(libm::scalbn(1.0, self.exponent - unit));
+            self.store.rescale(libm::scalbn(1.0, self.exponent - unit));
             self.exponent = unit;
         }
     }
@@ -195,32 +204,32 @@ impl Accumulator {
     /// Adds all that `other` has been given. The budget stays this one's.
     pub fn merge(&mut self, other: &Self) -> Result<()> {
         ensure!(
-            self.dimension == other.dimension,
+            self.dimensions == other.dimensions,
             LengthMismatch,
             "an accumulator of {} dimensions cannot take in one of {}",
-            self.dimension,
-            other.dimension
+            self.dimensions,
+            other.dimensions
         );
         if other.size > 0.0 {
             self.make_room_for(other.exponent);
-            self.summary.merge(other.snapshot(), libm::scalbn(1.0, other.exponent - self.exponent));
+            self.store.merge(other.contents(), libm::scalbn(1.0, other.exponent - self.exponent));
         }
         self.size += other.size;
         self.dropped = self.dropped.saturating_add(other.dropped);
         Ok(())
     }
 
-    pub(crate) fn snapshot(&self) -> Snapshot {
+    pub(crate) fn contents(&self) -> Contents {
         let mut copy = self.clone();
         copy.empty_buffer();
-        copy.summary.close()
+        copy.store.close()
     }
 }
 
 impl std::fmt::Debug for Accumulator {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         (formatter.debug_struct("Accumulator"))
-            .field("dimension", &self.dimension)
+            .field("dimensions", &self.dimensions)
             .field("memory", &self.memory)
             .field("size", &self.size)
             .finish_non_exhaustive()

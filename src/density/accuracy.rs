@@ -103,7 +103,7 @@ pub(crate) fn widest_cell(
     let Some(profile) = kernel.profile() else {
         // The log density crosses 0 about z bandwidths from the data, where K″/K is z².
         let z_squared = 2.0 * (1.0 - h.ln()).max(1.0);
-        return h * (8.0 * SHARE_FOR_CELLS * tol.min(LOG_TOL / z_squared)).sqrt();
+        return widest_gaussian_cell(h, tol.min(LOG_TOL / z_squared));
     };
     // From here lengths are in half-widths, and masses in half-widths times the peak.
     let half_width = kernel.half_width() * h;
@@ -132,6 +132,26 @@ fn heaviest(atoms: &[Atom]) -> Option<&Atom> {
     // Masses are ordered as their bits are, and integers compare far sooner.
     let most = atoms.iter().map(|atom| atom.mass.to_bits()).max()?;
     atoms.iter().find(|atom| atom.mass.to_bits() == most)
+}
+
+fn widest_gaussian_cell(h: f64, tol: f64) -> f64 {
+    h * (8.0 * SHARE_FOR_CELLS * tol).sqrt()
+}
+
+/// `widest`, from [`widest_cell`], once the promise on log densities is given up.
+pub(crate) fn widest_cell_for_pdf(
+    widest: f64,
+    kernel: Kernel,
+    h: f64,
+    support: &Support,
+    tol: f64,
+) -> f64 {
+    match kernel {
+        Kernel::Gaussian if widest > 0.0 => {
+            widest_gaussian_cell(h, tol / boundary_gain(h, support))
+        }
+        _ => widest,
+    }
 }
 
 /// The w at which quadratic × w² + linear × w reaches `limit`, with a margin for rounding.

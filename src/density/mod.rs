@@ -11,7 +11,7 @@ mod view;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use accuracy::{
-    DEFAULT_TOL, boundary_gain, default_tol, widest_cell, widest_rounded_cell,
+    DEFAULT_TOL, boundary_gain, default_tol, widest_cell, widest_cell_for_pdf, widest_rounded_cell,
 };
 pub(crate) use bounded::{BoundedSum, LinearKernel, bend};
 use estimate::Estimate;

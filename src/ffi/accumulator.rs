@@ -10,18 +10,15 @@ use super::pointer::{Growable, array, borrow, check, create, free};
 use super::sample::{kernfold_sample, read_sample};
 use crate::{Accumulator, Result};
 
-/// An accumulator's budget in bytes, unless it is given one: 32 MiB.
-pub const KERNFOLD_DEFAULT_MEMORY: usize = 33554432;
+/// Asks for an accumulator's default budget: 32, 128 or 256 MiB in 1, 2 or 3 dimensions.
+pub const KERNFOLD_DEFAULT_MEMORY: usize = 0;
 /// The least budget of an accumulator.
 pub const KERNFOLD_MIN_MEMORY: usize = 262144;
 /// The greatest budget of an accumulator.
 pub const KERNFOLD_MAX_MEMORY: usize = 2147483647;
 
-const _: () = assert!(
-    KERNFOLD_DEFAULT_MEMORY == crate::DEFAULT_MEMORY
-        && KERNFOLD_MIN_MEMORY == crate::MIN_MEMORY
-        && KERNFOLD_MAX_MEMORY == crate::MAX_MEMORY
-);
+const _: () =
+    assert!(KERNFOLD_MIN_MEMORY == crate::MIN_MEMORY && KERNFOLD_MAX_MEMORY == crate::MAX_MEMORY);
 
 /// A summary of all the data that it has been given, within a budget of memory. To fit from it,
 /// set `kernfold_sample.accumulator`. A call that fails leaves it as it was. While one thread
@@ -58,7 +55,7 @@ unsafe fn change<'a>(accumulator: *mut kernfold_accumulator) -> Result<&'a mut A
     Ok(unsafe { &mut (*accumulator).0 })
 }
 
-/// Makes an empty accumulator with a budget of `memory` bytes; 0 means the default.
+/// Makes an empty accumulator with a budget of `memory` bytes, or `KERNFOLD_DEFAULT_MEMORY`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kernfold_accumulator_new(
     dimensions: usize,
@@ -66,9 +63,13 @@ pub unsafe extern "C" fn kernfold_accumulator_new(
     accumulator: *mut *mut kernfold_accumulator,
     error: *mut kernfold_error,
 ) -> kernfold_status {
-    let memory = if memory == 0 { KERNFOLD_DEFAULT_MEMORY } else { memory };
-    let make = || Accumulator::with_memory(dimensions, memory).map(kernfold_accumulator);
-    unsafe { guard(error, || create(accumulator, "accumulator", make)) }
+    let make = || match memory {
+        KERNFOLD_DEFAULT_MEMORY => Accumulator::new(dimensions),
+        _ => Accumulator::with_memory(dimensions, memory),
+    };
+    unsafe {
+        guard(error, || create(accumulator, "accumulator", || make().map(kernfold_accumulator)))
+    }
 }
 
 /// Makes an independent copy. It is quick: the two share their large parts until one changes them.
@@ -137,7 +138,7 @@ pub unsafe extern "C" fn kernfold_accumulator_describe(
             let accumulator = read(accumulator)?;
             let facts = kernfold_accumulator_info {
                 size,
-                dimensions: accumulator.dimension(),
+                dimensions: accumulator.dimensions(),
                 memory: accumulator.memory(),
                 footprint: accumulator.footprint(),
                 observations: accumulator.size(),

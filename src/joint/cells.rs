@@ -21,12 +21,16 @@ use crate::sample::{JointRows, Tally, pieces};
 /// A variance below this, in squared cell widths, is the rounding of the sums.
 const NO_VARIANCE: f64 = 1e-9;
 
+/// The skews of cells add as a random walk, or in step along a line or plane of them. This times
+/// the root of the sum of their squares covers both.
+pub(super) const IN_STEP: f64 = 3.0;
+
 /// The bits of a cell's index, over all axes, by which it is first looked for.
 const RECENT_BITS: usize = 18;
 
 /// Σ weight × (1, weight, x, y, x², xy, y², z, xz, yz, z²), with coordinates in widths from the
 /// cell's corner. Two dimensions use the first seven.
-type Sums = [f64; 11];
+pub(crate) type Sums = [f64; 11];
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Cell {
@@ -41,7 +45,7 @@ impl Cell {
     }
 
     /// The mean from the corner, and the covariance, in widths.
-    fn moments(&self) -> (DVec3, DMat3) {
+    pub fn moments(&self) -> (DVec3, DMat3) {
         let [_, _, x, y, xx, xy, yy, z, xz, yz, zz] = self.sums.map(|sum| sum / self.mass());
         let mean = DVec3::new(x, y, z);
         (mean, DMat3::from_cols_array(&[xx, xy, xz, xy, yy, yz, xz, yz, zz]) - outer(mean, mean))
@@ -53,18 +57,60 @@ impl Cell {
             && self.moments().1.diagonal().max_element() > NO_VARIANCE
     }
 
-    /// The same observations in a cell twice as wide along the axes where `factors` is ½.
-    fn coarsened(&self, factors: DVec3) -> Self {
-        let (mean, covariance) = self.moments();
-        let index = (self.index * factors).floor();
-        let mean = (self.index * factors - index) + mean * factors;
-        let scale = DMat3::from_diagonal(factors);
-        let second = (scale * covariance * scale + outer(mean, mean)) * self.mass();
-        let ([xx, xy, xz, _, yy, yz, _, _, zz], first) =
-            (second.to_cols_array(), mean * self.mass());
-        let [mass, self_pairs, ..] = self.sums;
-        Self { index, sums: [mass, self_pairs, first.x, first.y, xx, xy, yy, first.z, xz, yz, zz] }
+    /// The sums for coordinates `shift` + `scale` × these.
+    pub fn moved(&self, shift: DVec3, scale: DVec3) -> Sums {
+        let [mass, self_pairs, x, y, xx, xy, yy, z, xz, yz, zz] = self.sums;
+        let scaled = DVec3::new(x, y, z) * scale;
+        let first = scaled + mass * shift;
+        let second = |i: usize, j: usize, sum: f64| {
+            scale[i] * scale[j] * sum + scaled[i] * shift[j] + shift[i] * first[j]
+        };
+        let [xx, xy, yy] = [second(0, 0, xx), second(0, 1, xy), second(1, 1, yy)];
+        let [xz, yz, zz] = [second(0, 2, xz), second(1, 2, yz), second(2, 2, zz)];
+        [mass, self_pairs, first.x, first.y, xx, xy, yy, first.z, xz, yz, zz]
     }
+
+    /// Visits two points for each direction in which the observations spread, which together have
+    /// their mass, mean and covariance. A point is its offset in widths, and its mass.
+    #[inline]
+    pub fn for_each_point(&self, mut visit: impl FnMut(DVec3, f64)) {
+        let (mean, covariance) = self.moments();
+        let (root, _) = semidefinite_root(covariance, [0, 1, 2], NO_VARIANCE);
+        let directions = || (0..3).map(|axis| root.col(axis)).filter(|&d| d != DVec3::ZERO);
+        let rank = directions().count() as f64;
+        if rank == 0.0 {
+            visit(mean, self.mass());
+        }
+        for step in directions().map(|direction| direction * rank.sqrt()) {
+            visit(mean + step, self.mass() / (2.0 * rank));
+            visit(mean - step, self.mass() / (2.0 * rank));
+        }
+    }
+
+    /// What using those points can cost a sum with this `peak`, if the cell has these `widths`.
+    pub fn doubt(&self, frame: &Frame, kernel: Kernel, widths: DVec3, peak: f64) -> Doubt {
+        let (moments, sides, dimensions) = (self.moments(), sides(frame, widths), frame.dimensions);
+        if moments.1.diagonal().max_element() <= NO_VARIANCE {
+            return Doubt::default();
+        }
+        let content = Content::new(self.mass() / peak, moments, sides);
+        let share = content.mass * GAUSSIAN_PEAK.powi(dimensions as i32);
+        let filled = |axis: usize| (sides.col(axis)[axis] * GAUSSIAN_PEAK).min(1.0);
+        let on_edges = content.on_edges(kernel, dimensions, sides)
+            * (0..dimensions).map(filled).product::<f64>();
+        // However wide it is, the error is at most all that it adds.
+        let of_own = content.skew_error().min(1.0);
+        Doubt { of_own, from_skew: share * of_own, on_edges: on_edges.min(share) }
+    }
+}
+
+/// What one cell adds to the error of a sum, within the volume of a kernel.
+#[derive(Default)]
+pub(crate) struct Doubt {
+    /// Over its own term's peak. The others are over the sum's.
+    pub of_own: f64,
+    pub from_skew: f64,
+    pub on_edges: f64,
 }
 
 /// The occupied cells of a lattice with no limits, in the order in which they were first seen.
@@ -221,37 +267,15 @@ impl Cells {
         self.tally.dropped += other.tally.dropped;
     }
 
-    /// The same observations in cells twice as wide along one axis.
-    #[allow(dead_code)]
-    pub fn coarsened(&self, axis: usize) -> Self {
-        let factors = DVec3::ONE - DVec3::AXES[axis] / 2.0;
-        let mut coarse = Self::new(self.dimensions, self.origin, self.widths / factors);
-        self.cells.iter().for_each(|cell| coarse.add_cell(&cell.coarsened(factors)));
-        Self { tally: self.tally, ..coarse }
-    }
-
-    /// Two points for each direction in which a cell's observations spread, which together have
-    /// their mass, mean and covariance; and each point's [share](Cloud::share).
+    /// The [points](Cell::for_each_point) of every cell, and each one's [share](Cloud::share).
     pub fn points(&self) -> (Vec<Point>, Vec<f64>) {
         let most = 2 * self.dimensions * self.cells.len();
         let (mut points, mut shares) = (Vec::with_capacity(most), Vec::with_capacity(most));
         for cell in &self.cells {
-            let (mean, covariance) = cell.moments();
-            let (root, _) = semidefinite_root(covariance, [0, 1, 2], NO_VARIANCE);
-            let directions = || (0..3).map(|axis| root.col(axis)).filter(|&d| d != DVec3::ZERO);
-            let rank = directions().count() as f64;
-            let mass = cell.mass() / (2.0 * rank).max(1.0);
-            let mut place = |offset: DVec3| {
-                let position = self.origin + (cell.index + (mean + offset)) * self.widths;
+            cell.for_each_point(|offset, mass| {
+                let position = self.origin + (cell.index + offset) * self.widths;
                 points.push(Point { position, mass });
-            };
-            if rank == 0.0 {
-                place(DVec3::ZERO);
-            }
-            for step in directions().map(|direction| direction * rank.sqrt()) {
-                place(step);
-                place(-step);
-            }
+            });
             shares.resize(points.len(), cell.sums[1] / cell.mass());
         }
         (points, shares)
@@ -337,19 +361,25 @@ impl Content {
         Self { mass, extent, covariance: sides * covariance * sides.transpose() }
     }
 
-    /// The error, over the peak, if all of the cells nearby are like this one.
-    fn error(&self, kernel: Kernel, dimensions: usize, sides: DMat3) -> f64 {
+    /// The most by which the third moment can move the cell's term, over that term's peak.
+    fn skew_error(&self) -> f64 {
         /// The largest third derivative of the Gaussian, over 3! and its peak.
         const THIRD_ORDER: f64 = 0.23;
-        /// The skews of cells add as a random walk, or in step along a line or plane of them. This
-        /// times the root of one cell's share of the peak covers both.
-        const IN_STEP: f64 = 3.0;
         // A third moment is at most the variance times the greatest deviation.
-        let skew = (self.covariance.abs() * DVec3::ONE).max_element() * self.extent.length();
+        THIRD_ORDER * ((self.covariance.abs() * DVec3::ONE).max_element() * self.extent.length())
+    }
+
+    /// The error, over the peak, if all of the cells nearby are like this one.
+    fn error(&self, kernel: Kernel, dimensions: usize, sides: DMat3) -> f64 {
         let share = self.mass * GAUSSIAN_PEAK.powi(dimensions as i32);
-        let smooth = THIRD_ORDER * skew * (IN_STEP * share.sqrt()).min(1.0);
+        self.skew_error() * (IN_STEP * share.sqrt()).min(1.0)
+            + self.on_edges(kernel, dimensions, sides)
+    }
+
+    /// The part of that which a compact kernel adds.
+    fn on_edges(&self, kernel: Kernel, dimensions: usize, sides: DMat3) -> f64 {
         let Some(profile) = kernel.profile() else {
-            return smooth;
+            return 0.0;
         };
         // A layer of cells lies on each jump and corner, and only those err by more.
         let (half_width, sides) = (kernel.half_width(), sides.diagonal());
@@ -361,6 +391,6 @@ impl Content {
                 + profile.most_curvature() * deviation * deviation;
             moved * self.mass / volume * sides[axis] / half_width
         };
-        smooth + (0..dimensions).map(on_edges).sum::<f64>()
+        (0..dimensions).map(on_edges).sum()
     }
 }

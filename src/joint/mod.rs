@@ -13,6 +13,8 @@ mod cloud;
 mod cells;
 
 mod fringe;
+mod open;
+
 mod sum;
 
 mod density;
@@ -28,4 +30,5 @@ pub(crate) use density::Model;
 pub use density::{JointDensity, JointView};
 pub(crate) use frame::Frame;
 pub(crate) use fringe::Fringe;
+pub(crate) use open::{EXACT, JointSnapshot, MOST_OCTAVES, Node, OpenCloud, Tree};
 pub use query::{Contour, JointMode};

@@ -3,7 +3,9 @@
 use super::accumulated::Accumulated;
 use super::{Kde, Source};
 use crate::bandwidth::{self, Bandwidth, Method, Selection};
-use crate::density::{DEFAULT_TOL, Variation, widest_cell, widest_rounded_cell};
+use crate::density::{
+    DEFAULT_TOL, Variation, widest_cell, widest_cell_for_pdf, widest_rounded_cell,
+};
 use crate::error::{Note, Result};
 use crate::exec::Exec;
 use crate::grid::{Atom, power_of_two_below};
@@ -123,8 +125,10 @@ impl<'a, 's> Job<'a, 's> {
         }
         if let Data::Accumulated(data) = &self.data {
             let (widest, note) = (self.widest_cell(h, &summary.atoms), self.coarse_tails.take());
+            let (Kde { kernel, support, .. }, tol) = (*self.options, self.options.tol_in(1));
+            let for_pdf = widest_cell_for_pdf(widest, kernel, h, &support, tol);
             (summary, self.coarse_tails) =
-                data.fine_enough(summary, self.options.kernel, h, widest)?;
+                data.fine_enough(summary, kernel, h, [for_pdf, widest])?;
             let notes = self.coarse_tails.take().into_iter().chain(note);
             self.coarse_tails = notes.max_by(|a, b| a.value.total_cmp(&b.value));
         }

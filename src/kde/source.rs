@@ -30,7 +30,7 @@ impl Source<'_> {
     pub fn dimensions(&self) -> usize {
         match self {
             Self::Sample(sample) => sample.dimensions(),
-            Self::Accumulator(_) => 1,
+            Self::Accumulator(accumulator) => accumulator.dimensions(),
         }
     }
 }

@@ -1,20 +1,20 @@
 //! Rows that are one part of a longer stream, whose weights are on the scale of the whole.
 
 use super::lanes::weighted_sum;
-use super::{MAX_MAGNITUDE, Rows, Sample, Weights};
+use super::{BLOCK, Block, Rows, Sample, Weights};
 use crate::error::{ErrorKind, Result, ensure};
 use crate::exec::Exec;
 use crate::support::Support;
 
 impl<'a> Sample<'a> {
-    /// The checked rows of each of `dimension` columns. There are none if the chunk is empty or
+    /// The checked rows of each of `dimensions` columns. There are none if the chunk is empty or
     /// has no weight, which in a stream is no error.
-    pub(crate) fn chunk(&self, dimension: usize, exec: &Exec) -> Result<Vec<Rows<'a>>> {
+    pub(crate) fn chunk(&self, dimensions: usize, exec: &Exec) -> Result<Vec<Rows<'a>>> {
         let given = self.columns.len();
         ensure!(
-            given == dimension,
+            given == dimensions,
             LengthMismatch,
-            "the chunk has {given} columns, but the accumulator has {dimension}"
+            "the chunk has {given} columns, but the accumulator has {dimensions}"
         );
         ensure!(
             self.labels.is_none(),
@@ -61,25 +61,31 @@ impl<'a> Rows<'a> {
         }
         self
     }
+}
 
-    /// The number of observations, when this many rows are `dropped`.
-    pub fn size(&self, dropped: usize) -> f64 {
-        if self.weights.is_none() {
-            return (self.len() - dropped) as f64;
-        }
-        let mut size = 0.0;
-        self.for_each_block(
-            0..self.len(),
-            #[inline(always)]
-            |block| {
-                size += match self.has_counts {
-                    true => weighted_sum(block.values, block.weights, |x| {
-                        f64::from(x.abs() <= MAX_MAGNITUDE)
-                    }),
-                    false => block.weights.iter().filter(|&&weight| weight > 0.0).count() as f64,
-                };
-            },
-        );
-        if self.has_counts { size } else { size - dropped as f64 }
+/// The number of observations in the rows of these `axes`, of which so many were `dropped`.
+pub(crate) fn size(axes: &[Rows], dropped: usize) -> f64 {
+    let rows = &axes[0];
+    if rows.weights.is_none() {
+        return (rows.len() - dropped) as f64;
     }
+    let mut size = 0.0;
+    rows.for_each_block(
+        0..rows.len(),
+        #[inline(always)]
+        |Block { first_row, weights, .. }| {
+            let is_kept = |row: usize| axes.iter().all(|axis| axis.values.get(row).is_finite());
+            let worth =
+                |weight: f64| if rows.has_counts { weight } else { f64::from(weight > 0.0) };
+            size += match dropped {
+                0 => weighted_sum(weights, &[1.0; BLOCK][..weights.len()], worth),
+                _ => (first_row..)
+                    .zip(weights)
+                    .filter(|&(row, _)| is_kept(row))
+                    .map(|(_, &weight)| worth(weight))
+                    .sum(),
+            };
+        },
+    );
+    size
 }

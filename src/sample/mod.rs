@@ -1,7 +1,7 @@
 //! Checked, typed views of the caller's data.
 
 mod chains;
-mod chunk;
+pub(crate) mod chunk;
 mod column;
 mod joint;
 pub(crate) mod lanes;

@@ -16,7 +16,7 @@ mod spread;
 mod ties;
 
 pub(crate) use blocks::Blocks;
-pub(crate) use open::{Cell, OpenSummary, Snapshot};
+pub(crate) use open::{Cell, OpenSummary, Snapshot, splits};
 use reduce::Reduced;
 pub(crate) use reduce::Resolution;
 pub(crate) use spread::{Measure, Spread};

@@ -303,4 +303,16 @@ fn what_cannot_be_done_names_the_way_out() {
     ] {
         assert_fails(options.fit(&coarse), ErrorKind::TooCoarse, words, None);
     }
+    let normal = of(MIN_MEMORY, &data::normals(20_000, 719));
+    assert_fails(Kde::new().bandwidth(0.03).fit(&normal), ErrorKind::TooCoarse, "raise tol", None);
+    assert!(Kde::new().bandwidth(0.03).tol(0.1).fit(&normal).is_ok());
+}
+
+#[test]
+fn means_that_doubles_cannot_hold_are_refused() {
+    let values = map(&data::normals(20_000, 720), |z| 1e15 + 1e3 * z);
+    let (options, rng) = (Kde::new().bandwidth(300.0), &mut data::rng(721));
+    assert_fails(options.fit(&of(MIN_MEMORY, &values)), ErrorKind::TooCoarse, "raise tol", None);
+    let exact = options.fit(&of(MEMORY, &values)).unwrap();
+    assert_fit_within_tol(&exact, &values, None, rng, "far from zero");
 }

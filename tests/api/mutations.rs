@@ -9,13 +9,15 @@ use std::time::Duration;
 use std::{env, process, thread};
 
 use kernfold::{
-    Accumulator, Boundary, ErrorKind, Exec, Fit, Kde, Kernel, MIN_MEMORY, Method, Sample, Window,
+    Accumulator, AnyFit, Boundary, ErrorKind, Exec, Fit, JointFit, Kde, Kernel, MIN_MEMORY, Method,
+    Sample, Support, Window,
 };
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use crate::stored::reseal;
-use crate::support::data::{self, Rng, Shape};
+use crate::support::data::{self, Rng};
+use crate::support::joint::{Columns, sample};
 
 /// The magic word and the version.
 const PREAMBLE: usize = 12;
@@ -101,7 +103,7 @@ fn survive<T>(
             }
         }
         // Past the test harness, which holds back what is printed.
-        writeln!(io::stderr(), "the seed {last:?} hangs").unwrap();
+        writeln!(io::stderr(), "the seed {last:?} hangs").ok();
         process::exit(1);
     });
     let (mut opened, mut failed) = (0, Vec::new());
@@ -140,6 +142,55 @@ fn use_fit(fit: &Fit, rng: &mut Rng) {
     }
 }
 
+fn use_any_fit(fit: AnyFit, rng: &mut Rng) {
+    let fit = match fit {
+        AnyFit::Line(fit) => return use_fit(&fit, rng),
+        AnyFit::Joint(fit) => fit,
+    };
+    let (exec, dimensions) = (Exec::default(), fit.dimensions());
+    for x in [[0.0; 3], [79.0, 3.6, 9.0]] {
+        let x = &x[..dimensions];
+        assert!(fit.pdf(x).unwrap() >= 0.0 && !fit.log_pdf(x).unwrap().is_nan());
+    }
+    let coarse = [Window { nodes: Some(3), ..Window::default() }; 3];
+    match rng.random_range(0..200) {
+        0 => drop(fit.contour(0.5, &exec)),
+        1..=10 => drop(fit.marginal(&[0], &exec)),
+        11..=20 => drop(fit.view(&coarse[..dimensions], &exec)),
+        21..=30 => drop(JointFit::from_bytes(&fit.to_bytes()).unwrap()),
+        _ => (),
+    }
+}
+
+fn few_rows(dimensions: usize, rows: usize) -> Columns {
+    let all = [data::waiting(), data::eruptions(), data::galaxies()];
+    all[..dimensions].iter().map(|column| column[..rows].to_vec()).collect()
+}
+
+#[test]
+fn joint_fits_survive() {
+    let (plane, space) = (few_rows(2, 12), few_rows(3, 12));
+    let given = Kde::new().bandwidth(2.0);
+    let bounded = |boundary| {
+        given.supports(&[Support { lower: 40.0, upper: 99.0, boundary }, Support::default()])
+    };
+    let fits = [
+        Kde::new().fit_joint(sample(&plane)),
+        Kde::new().fit_joint(sample(&space)),
+        given.kernel(Kernel::Rectangular).fit_joint(sample(&plane)),
+        given.kernel(Kernel::Biweight).fit_joint(sample(&space)),
+        given.adaptive(0.5).fit_joint(sample(&plane)),
+        given.fit_joint(sample(&plane).one_chain()),
+        bounded(Boundary::Reflect).fit_joint(sample(&plane)),
+        bounded(Boundary::Periodic).fit_joint(sample(&plane)),
+    ];
+    let mut originals = Vec::from_iter(fits.map(|fit| fit.unwrap().to_bytes()));
+    // Opening this one takes an integral, so it is chosen less often.
+    originals = [originals.as_slice(); 8].concat();
+    originals.push(bounded(Boundary::Linear).fit_joint(sample(&plane)).unwrap().to_bytes());
+    survive(&originals, AnyFit::from_bytes, use_any_fit);
+}
+
 #[test]
 fn fits_survive() {
     let values = &data::waiting()[..12];
@@ -161,34 +212,55 @@ fn shortened(bytes: &[u8], kept: usize) -> Vec<u8> {
     )
 }
 
-#[test]
-fn accumulators_survive() {
-    let stored = |sample: Sample| {
-        let mut accumulator = Accumulator::with_memory(1, MIN_MEMORY).unwrap();
-        accumulator.push(sample).unwrap();
-        accumulator.to_bytes()
-    };
-    let (few, many) = (&data::waiting()[..8], Shape::Uniform.draw(20_000, &mut data::rng(1)));
+fn stored(sample: Sample, dimensions: usize) -> Vec<u8> {
+    let mut accumulator = Accumulator::with_memory(dimensions, MIN_MEMORY).unwrap();
+    accumulator.push(sample).unwrap();
+    accumulator.to_bytes()
+}
+
+/// Empty, exact, weighted and binned accumulators. A cell's record has so many `doubles`.
+fn accumulators_survive(dimensions: usize, doubles: usize) {
+    let few = &few_rows(dimensions, 8);
+    let many = Vec::from_iter((0..dimensions).map(|seed| data::normals(20_000, seed as u64)));
     let originals = [
-        stored(Sample::new(&few[..0])),
-        stored(Sample::new(few)),
-        stored(Sample::new(few).weights(few)),
-        shortened(&stored(Sample::new(&many)), 12 * 32),
+        stored(sample(&few_rows(dimensions, 0)), dimensions),
+        stored(sample(few), dimensions),
+        stored(sample(few).weights(&few[0]), dimensions),
+        shortened(&stored(sample(&many), dimensions), 12 * 8 * doubles),
     ];
     survive(&originals, Accumulator::from_bytes, |mut accumulator, rng| {
-        if accumulator.dimension() == 1 && rng.random() {
+        if accumulator.dimensions() == dimensions && rng.random() {
             accumulator.merge(&accumulator.clone()).unwrap();
-            accumulator.push(Sample::new(few).weights(few)).unwrap();
+            accumulator.push(sample(few).weights(&few[0])).unwrap();
+            // Enough rows to make it prune.
+            if rng.random_ratio(1, 200) {
+                accumulator.push(sample(&many)).unwrap();
+            }
             drop(Accumulator::from_bytes(&accumulator.to_bytes()));
         }
-        let options = match rng.random_range(0..12) {
+        let options = match rng.random_range(0..40) {
             0 => Kde::new().bandwidth(*Method::ALL.choose(rng).unwrap()),
-            1 => Kde::new().bandwidth(1.0).kernel(*Kernel::ALL.choose(rng).unwrap()),
-            2 => Kde::new(),
-            _ => Kde::new().bandwidth(1.0),
+            1 => Kde::new(),
+            2..=4 => Kde::new().bandwidth(1.0).kernel(*Kernel::ALL.choose(rng).unwrap()),
+            _ => Kde::new().bandwidth(1.0).tol(0.1),
         };
-        if let Ok(fit) = options.fit(&accumulator) {
-            use_fit(&fit, rng);
+        if let Ok(fit) = options.fit_any(&accumulator) {
+            use_any_fit(fit, rng);
         }
     });
+}
+
+#[test]
+fn accumulators_of_one_variable_survive() {
+    accumulators_survive(1, 4);
+}
+
+#[test]
+fn accumulators_of_two_variables_survive() {
+    accumulators_survive(2, 10);
+}
+
+#[test]
+fn accumulators_of_three_variables_survive() {
+    accumulators_survive(3, 15);
 }

@@ -1,11 +1,12 @@
-//! The stored form of a fit.
+//! The stored forms of fits and accumulators.
 
-use kernfold::{ErrorKind, Fit, Kde, Kernel, Method, NoteKind, kde};
+use kernfold::{Accumulator, ErrorKind, Fit, Kde, Kernel, Method, NoteKind, kde};
 
 use crate::support::assert_close;
 use crate::support::data::{self, Shape};
+use crate::support::joint::JointSum;
 use crate::support::oracle::DirectSum;
-use crate::{default_view, noted};
+use crate::{assert_fails, default_view, noted};
 
 /// Replaces the checksum, so that a change gets past it.
 pub fn reseal(mut bytes: Vec<u8>) -> Vec<u8> {
@@ -56,5 +57,35 @@ fn later_versions_and_sections_are_refused_unless_optional() {
     assert!(Fit::from_bytes(&with_section(b"xtra")).is_ok());
     for newer in [with_section(b"XTRA"), reseal([&bytes[..8], &[99], &bytes[9..]].concat())] {
         assert!(Fit::from_bytes(&newer).unwrap_err().message.contains("upgrade"));
+    }
+}
+
+/// Each has more rows than its budget keeps exactly.
+#[test]
+fn the_accumulators_of_version_1_open() {
+    let line =
+        Accumulator::from_bytes(include_bytes!("../data/accumulator-1d-v1.kernfold")).unwrap();
+    let plane =
+        Accumulator::from_bytes(include_bytes!("../data/accumulator-2d-v1.kernfold")).unwrap();
+    let columns = Vec::from_iter(data::lehmer_normal(6_000).chunks(3_000).map(<[f64]>::to_vec));
+    assert_eq!((line.size(), plane.size(), plane.memory()), (3_000.0, 3_000.0, 1 << 18));
+
+    let options = Kde::new().bandwidth(1.5);
+    let direct = DirectSum::new(&columns[0], None, Kernel::Gaussian, 1.5);
+    assert_close(options.fit(&line).unwrap().pdf(1.0), direct.pdf(1.0), 1e-4);
+    let direct = JointSum::new(&columns, None, Kernel::Gaussian, &[2.25, 0.0, 0.0, 2.25]);
+    let fit = options.fit_joint(&plane).unwrap();
+    assert_close(fit.pdf(&[0.5, -0.5]).unwrap(), direct.pdf(&[0.5, -0.5]), 1e-3);
+}
+
+#[test]
+fn a_damaged_or_newer_accumulator_is_refused() {
+    let bytes = include_bytes!("../data/accumulator-1d-v1.kernfold");
+    let newer = reseal([&bytes[..8], &[2], &bytes[9..]].concat());
+    let fit = include_bytes!("../data/eruptions-v1.kernfold");
+    for (bytes, words) in
+        [(&bytes[..999], "damaged"), (&newer, "upgrade"), (fit, "not a stored accumulator")]
+    {
+        assert_fails(Accumulator::from_bytes(bytes), ErrorKind::BadStoredForm, words, None);
     }
 }

@@ -19,7 +19,7 @@ static kernfold_sample source(const kernfold_accumulator *accumulator) {
 static double observations(const kernfold_accumulator *accumulator) {
     kernfold_accumulator_info info;
     OK(kernfold_accumulator_describe, accumulator, &info, sizeof info);
-    CHECK(info.dimensions == 1 && info.memory == KERNFOLD_DEFAULT_MEMORY && info.dropped == 0);
+    CHECK(info.dimensions == 1 && info.memory == 32 << 20 && info.dropped == 0);
     return info.observations;
 }
 
@@ -96,7 +96,33 @@ static void coarse_cells_are_refused(void) {
     kernfold_accumulator_free(accumulator);
 }
 
+static void rows_of_two_columns(void) {
+    const double rows[] = {0, 0, 1, 2}, origin[] = {0, 0}, h[] = {1, 2};
+    const kernfold_column columns[] = {{rows, 2, 2, KERNFOLD_ELEMENT_F64},
+                                       {rows + 1, 2, 2, KERNFOLD_ELEMENT_F64}};
+    const kernfold_sample chunk = {.size = sizeof chunk, .columns = columns, .dimensions = 2};
+    kernfold_accumulator *plane, *line = accumulate(rows, 4, 0);
+    OK(kernfold_accumulator_new, 2, KERNFOLD_DEFAULT_MEMORY, &plane);
+    OK(kernfold_accumulator_push, plane, &chunk, NULL);
+    FAILS(LENGTH_MISMATCH, "2 columns", kernfold_accumulator_push, line, &chunk, NULL);
+    FAILS(LENGTH_MISMATCH, "dimensions", kernfold_accumulator_merge, line, plane);
+
+    const kernfold_sample sample = source(plane);
+    const kernfold_column at[] = {doubles(origin, 1), doubles(origin + 1, 1)};
+    kernfold_options options = options_with(h);
+    options.bandwidth_length = 2;
+    kernfold_fit *fit;
+    double density;
+    OK(kernfold_fit_new, &sample, &options, &fit);
+    OK(kernfold_fit_evaluate, fit, KERNFOLD_QUANTITY_PDF, at, 2, &density, 1, NULL);
+    NEAR(density, (pow(normal_pdf(0), 2) + pow(normal_pdf(1), 2)) / 4, 5e-5);
+    kernfold_fit_free(fit);
+    kernfold_accumulator_free(line);
+    kernfold_accumulator_free(plane);
+}
+
 int main(void) {
+    rows_of_two_columns();
     parts_give_the_fit_of_the_whole();
     a_copy_is_independent();
     bad_input_changes_nothing();

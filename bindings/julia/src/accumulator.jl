@@ -27,10 +27,11 @@ Base.cconvert(::Type{Handle}, acc::Accumulator) = acc
 Base.unsafe_convert(::Type{Handle}, acc::Accumulator) = acc.handle
 
 """
-    accumulator(dim = 1; memory = 2^25) -> Kernfold.Accumulator
+    accumulator(dim = 1; memory) -> Kernfold.Accumulator
 
 An empty summary of `dim` variables, for data that do not fit in memory or on one machine. It
-needs no range in advance, and keeps to `memory` bytes; more memory keeps finer cells.
+needs no range in advance, and keeps to `memory` bytes: by default 32, 128 or 256 MiB in 1, 2 or 3
+dimensions. More memory keeps finer cells.
 
 - `push!(acc, x; weights, counts, drop_non_finite, threads, progress)` adds a number, or a chunk
   in any form that [`kde`](@ref) takes. `append!` is the same. Weights must be on one scale in all
@@ -50,13 +51,13 @@ end
 fit = kde(acc)
 ```
 """
-function accumulator(dim::Integer = 1; memory::Real = C.DEFAULT_MEMORY)
+function accumulator(dim::Integer = 1; memory::Optional{Real} = nothing)
     0 < dim <= typemax(Int) || throw(ArgumentError("`dim` must be positive; got $dim"))
-    1 <= memory <= typemax(Int) || throw(ArgumentError("`memory` must be bytes; got $memory"))
+    isnothing(memory) || 1 <= memory <= typemax(Int) ||
+        throw(ArgumentError("`memory` must be a number of bytes; got $memory"))
+    bytes = isnothing(memory) ? C.DEFAULT_MEMORY : floor(Int, memory)
     return Accumulator() do made
-        @checked kernfold_accumulator_new(
-            dim::Csize_t, floor(Int, memory)::Csize_t, made::Ref{Handle},
-        )
+        @checked kernfold_accumulator_new(dim::Csize_t, bytes::Csize_t, made::Ref{Handle})
     end
 end
 

@@ -38,7 +38,7 @@ end
 @testset "bad input changes nothing" begin
     acc = push!(accumulator(), ERUPTIONS)
     @test_throws "index 2" push!(acc, [1, NaN])
-    @test_throws "2 " push!(acc, ones(5, 2))
+    @test_throws DimensionMismatch push!(acc, ones(5, 2))
     @test_throws "draws themselves" push!(acc, ERUPTIONS; chain = true)
     @test_throws "go to `push!`" kde(acc; weights = [1])
     @test_throws "themselves" fit_dist(acc, :normal)

@@ -10,13 +10,19 @@ push <- function(acc, x, weights = NULL, counts = NULL, na.rm = FALSE,
                  threads = NULL) {
   check_accumulator(acc, "acc")
   if (is_accumulator(x)) refuse("'x' is an accumulator; use merge()")
-  request <- as_request(list2env(list(
-    x = x, weights = weights, counts = counts, na.rm = na.rm,
-    threads = threads, bounds = NULL, chain = NULL, columns = NULL
-  ), parent = emptyenv()))
-  if (!is.null(request$chain)) refuse_draws()
-  columns <- common_columns(acc$columns, request$columns)
-  .Call(c_accumulator_push, acc$stored, request, columns)
+  chunk <- list2env(parent = emptyenv(), list(
+    x = x, weights = if (!is.null(weights)) as_numbers(weights, "weights"),
+    counts = if (!is.null(counts)) as_numbers(counts, "counts"),
+    na.rm = na.rm, threads = threads, chain = NULL
+  ))
+  if (is_plain(x)) {
+    return(.Call(c_accumulator_push, acc$stored, chunk, acc$columns))
+  }
+  convert_data(chunk)
+  if (!is.null(chunk$chain)) refuse_draws()
+  columns <- common_columns(acc$columns, chunk$columns)
+  if (!is.null(columns) && length(columns) != acc$dim) columns <- NULL
+  naming_columns(columns, .Call(c_accumulator_push, acc$stored, chunk, columns))
 }
 
 merge.kernfold_accumulator <- function(x, y, ...) {

@@ -22,7 +22,8 @@ accumulator_from_bytes(x)
 \arguments{
   \item{dim}{the number of variables: 1, 2 or 3.}
   \item{memory}{the budget in bytes, from \code{2^18} to \code{2^31 - 1}; by
-    default \code{2^25}. More memory keeps finer cells.}
+    default 32, 128 or 256 MiB in 1, 2 or 3 dimensions.
+    More memory keeps finer cells.}
   \item{acc}{an accumulator.}
   \item{x}{for \code{push}, a chunk of any length: a numeric vector, or a matrix
     or data frame with \code{dim} columns. For \code{merge}, an accumulator,

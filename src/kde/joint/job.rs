@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
+use super::accumulated::Accumulated;
 use crate::bandwidth::{Bandwidth, Method};
 use crate::density::{Adaptation, default_tol};
-use crate::error::{Error, ErrorKind, Note, NoteKind, Result};
+use crate::error::{Error, Note, NoteKind, Result};
 use crate::exec::Exec;
 use crate::joint::{
     self, Cells, Cloud, Frame, Fringe, JointDensity, JointSelection, Model, Request, Shape,
@@ -37,11 +38,16 @@ impl Reduced {
     }
 }
 
-/// Checked options, checked rows, and the progress that is left to report.
+enum Data<'s> {
+    Rows(Sample<'s>, JointRows<'s>),
+    Accumulated(Accumulated),
+}
+
+/// Checked options, checked data, and the progress that is left to report.
 pub(super) struct Job<'a, 's> {
     options: &'a Kde<'a>,
-    sample: Sample<'s>,
-    rows: JointRows<'s>,
+    data: Data<'s>,
+    dimensions: usize,
     /// What there is to say of the chains.
     mixing: Option<Note>,
     pub exec: Exec<'a>,
@@ -49,19 +55,29 @@ pub(super) struct Job<'a, 's> {
 
 impl<'a, 's> Job<'a, 's> {
     pub fn start(options: &'a Kde<'a>, source: Source<'s>) -> Result<Self> {
-        let Source::Sample(sample) = source else {
-            return Err(Error::new(
-                ErrorKind::Unsupported,
-                "a joint estimate takes 2 or 3 columns, not 1",
-            ));
+        let (dimensions, supports) = (source.dimensions(), options.all_supports());
+        let data = match source {
+            Source::Sample(sample) => {
+                let rows = sample.joint_rows(&supports, &options.exec)?;
+                options.check(dimensions)?;
+                Data::Rows(sample, rows)
+            }
+            Source::Accumulator(accumulator) => {
+                options.check(dimensions)?;
+                Data::Accumulated(Accumulated::new(accumulator, supports)?)
+            }
         };
-        let rows = sample.joint_rows(&options.all_supports(), &options.exec)?;
-        options.check(sample.dimensions())?;
-        Ok(Self { options, sample, rows, mixing: None, exec: options.exec })
+        Ok(Self { options, data, dimensions, mixing: None, exec: options.exec })
     }
 
     pub fn dimensions(&self) -> usize {
-        self.sample.dimensions()
+        self.dimensions
+    }
+
+    /// Fails if an accumulator is too coarse for this narrowest kernel, or says what its cells lose.
+    pub fn check_cells(&self, narrowest: &BandwidthMatrix) -> Result<Option<Note>> {
+        let Data::Accumulated(data) = &self.data else { return Ok(None) };
+        data.check_estimate(narrowest, self.options.kernel, self.options.tol_in(self.dimensions))
     }
 
     pub fn request(&self, method: Method) -> Request {
@@ -70,14 +86,19 @@ impl<'a, 's> Job<'a, 's> {
         Request { method, kernel, shape: shape.unwrap_or(usual), sensitivity }
     }
 
-    /// Every usable row.
+    /// Every usable row, or all that an accumulator has.
     pub fn finest(&mut self) -> Result<Reduced> {
-        let mut cloud = Cloud::exact(&self.rows, &self.exec.step(0.2))?;
+        let (sample, rows) = match &self.data {
+            Data::Rows(sample, rows) => (sample, rows),
+            Data::Accumulated(data) => {
+                return Ok(Reduced { cloud: data.cloud.clone(), cells: None });
+            }
+        };
+        let mut cloud = Cloud::exact(rows, &self.exec.step(0.2))?;
         // Chains are worth what their slowest column is.
         for axis in (0..self.dimensions()).filter(|_| !cloud.chains.is_empty()) {
             let options = Kde { exec: self.exec.step(0.1), ..Kde::new().bandwidth(Method::Scott) };
-            let alone =
-                options.fit(self.sample.axis(axis)).map_err(|error| error.at_column(axis))?;
+            let alone = options.fit(sample.axis(axis)).map_err(|error| error.at_column(axis))?;
             if alone.effective_size() < cloud.independent_size {
                 cloud.independent_size = alone.effective_size();
                 let note = alone.notes().iter().find(|note| note.kind == NoteKind::PoorMixing);
@@ -88,10 +109,10 @@ impl<'a, 's> Job<'a, 's> {
     }
 
     /// The blocks of a chain would each need cells, and a corner or a jump far finer ones.
-    fn can_bin(&self) -> bool {
-        self.rows.len() >= LEAST_BINNED
-            && self.rows.chains.is_empty()
-            && self.options.kernel == Kernel::Gaussian
+    fn rows_to_bin(&self) -> Option<&JointRows<'s>> {
+        let Data::Rows(_, rows) = &self.data else { return None };
+        let is_smooth = self.options.kernel == Kernel::Gaussian;
+        (rows.len() >= LEAST_BINNED && rows.chains.is_empty() && is_smooth).then_some(rows)
     }
 
     /// Cells that are likely to meet `tol` at this bandwidth, or every row where that is better.
@@ -100,15 +121,15 @@ impl<'a, 's> Job<'a, 's> {
         const PILOT_ROWS: usize = 64;
         let supports = self.options.all_supports();
         let error = Model::cell_error(tol, bandwidth, &supports);
-        if self.can_bin() && error >= SMALLEST_ERROR {
+        let pass = self.exec.step(0.4);
+        if let Some(rows) = self.rows_to_bin().filter(|_| error >= SMALLEST_ERROR) {
             // A fault in these rows is for the pass to report, which finds the first one.
-            let origin =
-                Cloud::pilot(&self.rows, PILOT_ROWS).map_or(DVec3::ZERO, |pilot| pilot.centre());
+            let origin = Cloud::pilot(rows, PILOT_ROWS).map_or(DVec3::ZERO, |pilot| pilot.centre());
             let widths = Cells::widths_for(&Frame::new(bandwidth, origin, &supports), error);
-            let most = self.rows.len() / LEAST_ROWS_PER_CELL;
+            let most = rows.len() / LEAST_ROWS_PER_CELL;
             let empty = Cells::new(self.dimensions(), origin, widths);
-            if let Some(cells) = empty.of_rows(&self.rows, most, &self.exec.step(0.4))? {
-                return Ok(Reduced { cloud: cells.cloud(&self.rows)?.into(), cells: Some(cells) });
+            if let Some(cells) = empty.of_rows(rows, most, &pass)? {
+                return Ok(Reduced { cloud: cells.cloud(rows)?.into(), cells: Some(cells) });
             }
         }
         self.finest()
@@ -166,6 +187,9 @@ impl<'a, 's> Job<'a, 's> {
                 None => self.finest()?,
             };
             let selection = joint::select(&reduced.cloud, request, self.exec.step(0.6))?;
+            if let Data::Accumulated(data) = &self.data {
+                data.check_selected(&selection.bandwidth)?;
+            }
             if reduced.is_fine_for(&selection.bandwidth, request.kernel, tol) {
                 return Ok((reduced, selection));
             }
@@ -177,10 +201,11 @@ impl<'a, 's> Job<'a, 's> {
     /// What `auto` makes of a few of the rows, scaled to all of them.
     fn guess(&self, request: Request) -> Option<BandwidthMatrix> {
         const ROWS: usize = 4096;
-        let pilot = Arc::new(self.can_bin().then(|| Cloud::pilot(&self.rows, ROWS))?.ok()?);
+        let rows = self.rows_to_bin()?;
+        let pilot = Arc::new(Cloud::pilot(rows, ROWS).ok()?);
         let request = Request { method: Method::Auto, sensitivity: 0.0, ..request };
         let chosen = joint::select(&pilot, request, self.exec.without_progress()).ok()?.bandwidth;
-        let share = ROWS as f64 / self.rows.len() as f64;
+        let share = ROWS as f64 / rows.len() as f64;
         chosen.scaled(share.powf(1.0 / (self.dimensions() + 4) as f64)).ok()
     }
 
@@ -195,9 +220,10 @@ impl<'a, 's> Job<'a, 's> {
         let mut is_first = true;
         loop {
             if let Some(cells) = &reduced.cells
-                && let Some(fringe) = Fringe::of(cells, &self.rows)
+                && let Data::Rows(_, rows) = &self.data
+                && let Some(fringe) = Fringe::of(cells, rows)
             {
-                let (cloud, cells) = fringe.cloud(cells, &self.rows, &self.exec.step(0.3))?;
+                let (cloud, cells) = fringe.cloud(cells, rows, &self.exec.step(0.3))?;
                 reduced = Reduced { cloud: cloud.into(), cells: Some(cells) };
             }
             let model = Model { cloud: reduced.cloud.clone(), kernel, bandwidth, adaptation, tol };

@@ -1,5 +1,6 @@
 //! The route from two or three columns to a joint fit.
 
+mod accumulated;
 mod fit;
 mod job;
 mod marginal;
@@ -30,8 +31,10 @@ impl Kde<'_> {
     /// ```
     pub fn fit_joint<'s>(&self, sample: impl Into<Source<'s>>) -> Result<JointFit> {
         let mut job = Job::start(self, sample.into())?;
-        let (reduced, JointSelection { bandwidth, method, notes, adaptation }) = job.choose()?;
+        let (reduced, JointSelection { bandwidth, method, mut notes, adaptation }) =
+            job.choose()?;
         let density = job.estimate(reduced, bandwidth, adaptation)?;
+        notes.extend(job.check_cells(&bandwidth.scaled(density.estimator.scale_range.0)?)?);
         job.exec.report(1.0)?;
         Ok(JointFit { density, method, notes })
     }
@@ -68,6 +71,7 @@ impl Kde<'_> {
             let checked = self.bandwidth(bandwidth).check(dimensions);
             checked
                 .and(bandwidth.check_room(&self.all_supports()))
+                .and_then(|()| job.check_cells(&bandwidth))
                 .map_err(|error| error.at_row(row))?;
         }
         let (cloud, request) = (job.finest()?.cloud, job.request(method));

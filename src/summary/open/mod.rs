@@ -7,6 +7,7 @@ mod cells;
 mod plan;
 mod repeats;
 mod snapshot;
+pub(crate) mod splits;
 
 use std::sync::Arc;
 

@@ -2,8 +2,7 @@
 
 use super::Cell;
 use crate::direct;
-use crate::error::{Brief, Result, ensure};
-use crate::grid::{Atom, power_of_two_below};
+use crate::grid::{Atom, MEAN_PRECISION, power_of_two_below};
 use crate::kernel::Kernel;
 use crate::sample::Rows;
 use crate::summary::pilot::Pilot;
@@ -24,9 +23,9 @@ pub(crate) struct Snapshot {
 }
 
 impl Snapshot {
-    /// The width of the widest cell: 0 if every value is exact.
-    pub fn widest_cell(&self) -> f64 {
-        self.cells.iter().map(|cell| cell.width).fold(0.0, f64::max)
+    /// The greatest [blur](Cell::blur) at this bandwidth: 0 if every value is exact.
+    pub fn widest_cell(&self, h: f64) -> f64 {
+        self.cells.iter().map(|cell| cell.blur(h)).fold(0.0, f64::max)
     }
 
     /// The share of the mass that is in cells wider than `width`.
@@ -36,24 +35,11 @@ impl Snapshot {
         wider.map(mass).sum::<f64>() / self.cells.iter().map(mass).sum::<f64>()
     }
 
-    pub fn check_support(&self, support: &Support) -> Result<()> {
-        for extreme in self.extremes {
-            ensure!(
-                !support.excludes(extreme),
-                OutOfSupport,
-                "an observation, {extreme:?}, is outside the bounds [{}, {}]",
-                Brief(support.lower),
-                Brief(support.upper)
-            );
-        }
-        Ok(())
-    }
-
     /// The summary of `size` observations, on cells of one width. Wider cells are spread out to
     /// that width, so it says nothing of accuracy: [`Self::equivalent_width`] does.
     pub fn summary(&self, resolution: Resolution, size: f64, support: Support) -> Summary {
         let cell_width = match resolution {
-            _ if self.cells.len() <= MOST_SORTED && self.widest_cell() == 0.0 => 0.0,
+            _ if self.cells.len() <= MOST_SORTED && self.widest_cell(0.0) == 0.0 => 0.0,
             Resolution::Width(width) => power_of_two_below(width),
             Resolution::Relative(share) => {
                 power_of_two_below(share * self.scale() * size.powf(-0.2))
@@ -61,12 +47,16 @@ impl Snapshot {
         };
         let mut atoms = self.atoms(cell_width);
         if cell_width > 0.0 {
-            // A point mass on a bound is only seen if it is exactly there.
-            let first = (atoms[0].position == support.lower).then(|| atoms.remove(0));
-            let last = atoms.pop_if(|atom| atom.position == support.upper);
+            // A point mass on a bound is only seen if it is exactly there, and far from zero a
+            // mean would be rounded.
+            let farthest = cell_width * (MEAN_PRECISION / f64::EPSILON);
+            let end = atoms.partition_point(|atom| atom.position < support.upper.min(farthest));
+            let start =
+                atoms[..end].partition_point(|atom| atom.position <= support.lower.max(-farthest));
+            let (above, below) = (atoms.split_off(end), Vec::from_iter(atoms.drain(..start)));
             exact::merge_into_cells(&mut atoms, cell_width);
-            atoms.splice(..0, first);
-            atoms.extend(last);
+            atoms.splice(..0, below);
+            atoms.extend(above);
         }
         let (total_weight, self_pairs, dropped, blocks) = (1.0, 0.0, 0, None);
         Summary { atoms, cell_width, size, total_weight, self_pairs, dropped, support, blocks }
@@ -146,11 +136,11 @@ impl Snapshot {
         let mut cells = self.cells.clone();
         cells.sort_by(|a, b| a.atom.position.total_cmp(&b.atom.position));
         let atoms: Vec<Atom> = cells.iter().map(|cell| cell.atom).collect();
-        let blur = |cell: &Cell| (cell.width.max(joined) / h).min(WIDEST).powi(2);
+        let blur = |cell: &Cell| (cell.blur(h).max(joined) / h).min(WIDEST).powi(2);
         let (most_blurred, _) = heaviest_stretch(&cells, h, |cell| cell.atom.mass * blur(cell));
         let (_, mode) = heaviest_stretch(&cells, h, |cell| cell.atom.mass);
         let peak = direct::density(&atoms, kernel, h, kernel.reach(), mode);
-        (h * (CURVATURE * most_blurred / h / peak).sqrt()).min(self.widest_cell().max(joined))
+        (h * (CURVATURE * most_blurred / h / peak).sqrt()).min(self.widest_cell(h).max(joined))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Estimates in two and three dimensions.
 
+mod accumulator;
 mod bad_input;
 mod bounds;
 mod contract;
