@@ -14,6 +14,7 @@ mod variable;
 
 use std::str::FromStr;
 
+pub(crate) use auto::noise::{CLEARLY_RAISED, Noise};
 use serde::{Deserialize, Serialize};
 
 use crate::density::Variation;

@@ -26,7 +26,9 @@ impl Mesh {
     #[inline(always)]
     fn for_rows(shape: [usize; 3], y: Stencil, z: Stencil, mut visit: impl FnMut(usize, f64)) {
         if shape[2] == 1 {
-            (0..4).for_each(|j| visit((y.0 + j) * shape[0], y.1[j]));
+            for j in 0..4 {
+                visit((y.0 + j) * shape[0], y.1[j]);
+            }
             return;
         }
         for k in 0..4 {
@@ -83,6 +85,36 @@ impl Mesh {
             self.under(x, stencil_slopes(at.y), z),
             if self.shape[2] == 1 { 0.0 } else { self.under(x, y, stencil_slopes(at.z)) },
         )
+    }
+
+    /// The mesh wound around circles of these `lengths`, which start at its second nodes.
+    pub fn wound(&self, lengths: [usize; 3]) -> Self {
+        let mut wound = Self::new(lengths);
+        let around = |axis: usize, node: usize| (node + lengths[axis] - 1) % lengths[axis];
+        for (index, row) in self.values.chunks(self.shape[0]).enumerate() {
+            let (y, z) = (around(1, index % self.shape[1]), around(2, index / self.shape[1]));
+            let circle = &mut wound.values[(z * lengths[1] + y) * lengths[0]..][..lengths[0]];
+            circle[lengths[0] - 1] += row[0];
+            for lap in row[1..].chunks(lengths[0]) {
+                circle.iter_mut().zip(lap).for_each(|(sum, value)| *sum += value);
+            }
+        }
+        wound
+    }
+
+    /// Sets each value of a [wound](Self::wound) mesh to `factor` times the sum of itself and its
+    /// mirror image in the first node of an axis.
+    pub fn mirror(&mut self, axis: usize, factor: f64) {
+        let (length, stride) = (self.shape[axis], self.shape[..axis].iter().product::<usize>());
+        for slab in self.values.chunks_mut(length * stride) {
+            for node in 0..=length / 2 {
+                let (here, there) = (node * stride, (length - node) % length * stride);
+                for offset in 0..stride {
+                    let sum = factor * (slab[here + offset] + slab[there + offset]);
+                    (slab[here + offset], slab[there + offset]) = (sum, sum);
+                }
+            }
+        }
     }
 
     /// Adds `factor` times a mesh of the same shape.

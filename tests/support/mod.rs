@@ -3,6 +3,7 @@
 
 pub mod data;
 pub mod joint;
+pub mod joint_mixture;
 pub mod mixture;
 pub mod oracle;
 

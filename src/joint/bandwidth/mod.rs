@@ -1,13 +1,29 @@
 //! Choosing the bandwidth matrix.
+//!
+//! Matrices are held as triangular roots L, with H = L Lᵀ, in the units of a [`Survey`].
+
+// Each group imports only from the groups above it.
+mod column;
+mod gaps;
+mod rules;
+mod search;
+mod waves;
+
+mod survey;
+
+mod torus;
+
+mod auto;
 
 use std::str::FromStr;
+use std::sync::Arc;
 
-use glam::{DMat3, DVec3};
+use survey::Survey;
 
 use super::cloud::Cloud;
 use crate::bandwidth::Method;
 use crate::density::Adaptation;
-use crate::error::{Error, ErrorKind, Note, Result, parse_name};
+use crate::error::{Error, ErrorKind, Note, Result, ensure, parse_name};
 use crate::exec::Exec;
 use crate::kernel::Kernel;
 use crate::matrix::BandwidthMatrix;
@@ -67,40 +83,51 @@ pub(crate) struct Request {
 }
 
 /// Applies a method to a cloud.
-pub(crate) fn select(
-    cloud: &std::sync::Arc<Cloud>,
-    request: Request,
-    _: Exec,
-) -> Result<JointSelection> {
-    let _ = (request.kernel, request.sensitivity);
-    let (d, covariance) = (cloud.dimensions as f64, cloud.moments(DVec3::ONE).1);
-    let deviations = covariance.diagonal().map(f64::sqrt).with_z(if d == 2.0 {
-        1.0
-    } else {
-        covariance.z_axis.z.sqrt()
-    });
-    let scale = DMat3::from_diagonal(deviations.recip());
-    let mut correlation = scale * covariance * scale;
-    correlation.z_axis.z = 1.0;
-    let factor = (4.0 / (d + 2.0) / cloud.independent_size).powf(1.0 / (d + 4.0));
-    let correlation = if request.shape == Shape::Full { correlation } else { DMat3::IDENTITY };
-    let bandwidth =
-        BandwidthMatrix::new(cloud.dimensions, deviations, correlation)?.scaled(factor)?;
-    Ok(JointSelection {
-        bandwidth,
-        method: Some(request.method),
-        notes: Vec::new(),
-        adaptation: None,
-    })
+pub(crate) fn select(cloud: &Arc<Cloud>, request: Request, exec: Exec) -> Result<JointSelection> {
+    let Request { method, kernel, shape, .. } = request;
+    require_pairs(cloud)?;
+    let (bandwidth, notes) = match method {
+        Method::Normal | Method::Scott => (rules::select(cloud, method, shape)?, Vec::new()),
+        Method::Auto => {
+            let survey = Survey::new(cloud, shape)?;
+            let choice = auto::select(&survey, kernel, exec)?;
+            (survey.bandwidth(choice.root)?, choice.notes)
+        }
+        _ => {
+            let message = format!(
+                "the method \"{}\" is for one dimension; use \"auto\", \"lscv\", \"lcv\", \"normal\" \
+                 or \"scott\"",
+                method.name()
+            );
+            return Err(Error::new(ErrorKind::Unsupported, message));
+        }
+    };
+    Ok(JointSelection { bandwidth, method: Some(method), notes, adaptation: None })
 }
 
 /// A method's score at one bandwidth: by direct sums if `exact`.
 pub(crate) fn score(
-    _: &std::sync::Arc<Cloud>,
-    _: Request,
+    _: &Arc<Cloud>,
+    request: Request,
     _: &BandwidthMatrix,
     _exact: bool,
     _: &Exec,
 ) -> Result<f64> {
+    let _ = request.sensitivity;
     Err(Error::new(ErrorKind::Unsupported, "joint scores are not available"))
+}
+
+/// The stretches of a cloud's chains that are nearly independent of each other.
+fn blocks(cloud: &Cloud) -> Vec<std::ops::Range<usize>> {
+    if cloud.chains.is_empty() { Vec::new() } else { crate::sample::blocks_of(&cloud.chains) }
+}
+
+fn require_pairs(cloud: &Cloud) -> Result<()> {
+    ensure!(
+        cloud.self_pairs < 1.0 - 1e-9,
+        NoSpread,
+        "a single observation has all of the weight, so there is no spread to choose a bandwidth \
+         from; give the bandwidth"
+    );
+    Ok(())
 }

@@ -1,0 +1,131 @@
+//! One column of a joint sample, seen as the 1-D selectors see it: its scale, ties and bounds.
+
+use crate::bandwidth::Noise;
+use crate::error::{Note, NoteKind};
+use crate::grid::{Atom, coarsened};
+use crate::joint::cloud::Cloud;
+use crate::summary::{Spread, Summary};
+
+/// A point of a cloud, as one of a subsample.
+#[derive(Clone, Copy)]
+pub(super) struct Pick {
+    pub index: usize,
+    pub mass: f64,
+    /// The mass of one of the observations that it stands for.
+    share: f64,
+}
+
+/// Enough points to show the shape of the cloud, and any ties that could mislead a selector.
+pub(super) fn picks(cloud: &Cloud) -> Vec<Pick> {
+    /// Heaps of a given share stand out more in a larger sample, so more must be seen of it.
+    const POINTS_PER_PICK: usize = 32;
+    let count = (cloud.points.len() / POINTS_PER_PICK).clamp(1 << 10, 1 << 14);
+    let pick = |index, mass, least: f64| Pick { index, mass, share: cloud.share(index).max(least) };
+    if cloud.points.len() <= count {
+        return (0..cloud.points.len()).map(|i| pick(i, cloud.points[i].mass, 0.0)).collect();
+    }
+    let (indices, each) = (cloud.picks(count), 1.0 / count as f64);
+    indices.chunk_by(usize::eq).map(|run| pick(run[0], each * run.len() as f64, each)).collect()
+}
+
+pub(super) struct Column {
+    axis: usize,
+    summary: Summary,
+    /// A pattern as fine as this may be that of the cloud's cells.
+    finest_step: f64,
+}
+
+/// Rounding or heaping, or values that repeat in this column.
+#[derive(Default)]
+pub(super) struct Steps {
+    /// The data say nothing of finer structure. 0 for continuous data.
+    pub step: f64,
+    /// Below this bandwidth the estimate would show the steps.
+    pub least_bandwidth: f64,
+    pub notes: Vec<Note>,
+}
+
+/// A value that holds far more than its share.
+pub(super) struct PointMass {
+    pub axis: usize,
+    /// Values between these differ from it only by arithmetic noise.
+    pub values: std::ops::RangeInclusive<f64>,
+    /// The part of its mass that would leave it level with its neighbours.
+    pub kept: f64,
+    pub note: Note,
+}
+
+impl Column {
+    pub fn new(cloud: &Cloud, picks: &[Pick], axis: usize) -> Self {
+        let atom = |&Pick { index, mass, share }: &Pick| Atom {
+            position: cloud.points[index].position[axis],
+            mass,
+            self_pairs: mass * share,
+        };
+        let mut atoms: Vec<Atom> = picks.iter().map(atom).collect();
+        atoms.sort_unstable_by(|a, b| a.position.total_cmp(&b.position));
+        let self_pairs: f64 = atoms.iter().map(|atom| atom.self_pairs).sum();
+        let summary = Summary {
+            atoms: coarsened(&atoms, 0.0),
+            cell_width: 0.0,
+            size: 1.0 / self_pairs,
+            total_weight: 1.0,
+            self_pairs,
+            dropped: 0,
+            support: cloud.supports[axis],
+            blocks: None,
+        };
+        let summary = summary.denoised().into_owned();
+        Self { axis, summary, finest_step: 1.5 * cloud.cell_widths[axis] }
+    }
+
+    /// `None` if the picks are all equal.
+    pub fn spread(&self) -> Option<Spread> {
+        (self.summary.atoms.len() > 1).then(|| Spread::of(&self.summary))
+    }
+
+    pub fn steps(&self) -> Steps {
+        if self.summary.atoms.len() < 2 {
+            return Steps::default();
+        }
+        let Noise { step, least_bandwidth, notes, .. } = Noise::of(&self.summary);
+        // A small sample has a step without having ties.
+        if notes.is_empty() || step <= self.finest_step {
+            return Steps::default();
+        }
+        // Whether observations repeat is for whole rows to show.
+        let on_steps = notes.into_iter().filter(|note| note.kind != NoteKind::Repeated);
+        let notes = on_steps.map(|note| note.at_column(self.axis)).collect();
+        Steps { step, least_bandwidth, notes }
+    }
+
+    pub fn point_masses(&self) -> Vec<PointMass> {
+        let Some((_, notes)) = self.summary.without_point_masses() else {
+            return Vec::new();
+        };
+        let atoms = &self.summary.atoms;
+        let describe = |(index, note): (usize, Note)| {
+            let Atom { position, mass, .. } = atoms[index];
+            let beside = [index.wrapping_sub(1), index + 1].map(|other| atoms.get(other));
+            let beside = || beside.iter().flatten();
+            let gap = beside().map(|a| (a.position - position).abs()).fold(f64::MAX, f64::min);
+            let level = beside().map(|atom| atom.mass).sum::<f64>() / beside().count() as f64;
+            PointMass {
+                axis: self.axis,
+                values: position - gap / 256.0..=position + gap / 256.0,
+                kept: level / mass,
+                note: note.at_column(self.axis),
+            }
+        };
+        self.summary.point_masses().into_iter().zip(notes).map(describe).collect()
+    }
+
+    /// The mass nearer than `distance` to each bound.
+    pub fn masses_at_bounds(&self, distance: f64) -> [f64; 2] {
+        let Summary { atoms, support, .. } = &self.summary;
+        let near = |atoms: &mut dyn Iterator<Item = &Atom>, bound: f64| {
+            atoms.take_while(|a| (a.position - bound).abs() < distance).map(|a| a.mass).sum()
+        };
+        [near(&mut atoms.iter(), support.lower), near(&mut atoms.iter().rev(), support.upper)]
+    }
+}

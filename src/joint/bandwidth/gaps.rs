@@ -1,0 +1,56 @@
+//! An axis with its wide gaps closed up. Near pairs keep their distance, and far ones stay far.
+
+/// A stretch of the axis that holds data.
+#[derive(Clone, Copy)]
+struct Run {
+    start: f64,
+    /// Where it starts once the gaps are closed.
+    place: f64,
+}
+
+/// The default leaves the axis as it is.
+#[derive(Clone, Default)]
+pub(super) struct Gaps {
+    runs: Vec<Run>,
+    /// From the first value to the last, once the gaps are closed.
+    pub extent: f64,
+}
+
+impl Gaps {
+    /// Narrows each gap between `values` to about `widest`, and leaves 0 where it is.
+    pub fn new(values: impl Iterator<Item = f64>, widest: f64) -> Self {
+        const CELLS_PER_GAP: f64 = 8.0;
+        const REMEMBERED: usize = 512;
+        // Remembering the cells that were seen last leaves few to be sorted.
+        let (width, mut cells, mut seen) = (widest / CELLS_PER_GAP, vec![0.0], [0.0; REMEMBERED]);
+        for cell in values.map(|value| (value * (1.0 / width)).floor()) {
+            let slot = &mut seen[cell as i64 as usize % REMEMBERED];
+            if std::mem::replace(slot, cell) != cell {
+                cells.push(cell);
+            }
+        }
+        cells.sort_unstable_by(f64::total_cmp);
+        let (mut runs, mut place, mut place_of_zero) = (Vec::new(), 0.0, 0.0);
+        for run in cells.chunk_by(|a, b| b - a <= CELLS_PER_GAP + 1.0) {
+            let (first, last) = (run[0], run[run.len() - 1]);
+            if (first..=last).contains(&0.0) {
+                place_of_zero = place - first * width;
+            }
+            runs.push(Run { start: first * width, place });
+            place += (last - first + 1.0) * width + widest;
+        }
+        runs.iter_mut().for_each(|run| run.place -= place_of_zero);
+        // Half a gap early, so that a value rounded to just below its run is still in it.
+        runs.iter_mut().for_each(|run| {
+            *run = Run { start: run.start - widest / 2.0, place: run.place - widest / 2.0 }
+        });
+        runs.drain(..usize::from(runs.len() == 1));
+        Self { runs, extent: place - widest }
+    }
+
+    #[inline(always)]
+    pub fn closed(&self, value: f64) -> f64 {
+        let after = self.runs.partition_point(|run| run.start <= value);
+        self.runs.get(after.saturating_sub(1)).map_or(value, |run| (value - run.start) + run.place)
+    }
+}
