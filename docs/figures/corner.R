@@ -6,12 +6,14 @@ source("docs/figures/eight-schools.R")
 set.seed(1L)
 chains <- lapply(1:4, function(chain) cbind(.chain = chain, metropolis(1e4)))
 draws <- do.call(rbind, chains)
-draws$a <- school_effect(draws, 1L)
-draws$c <- school_effect(draws, 3L)
+draws$a <- school_eta(draws, 1L)
+draws$c <- school_eta(draws, 3L)
 
-png("docs/figures/corner.png", width = 760, height = 760, res = 110)
+png("docs/figures/corner.png", width = 680, height = 680, res = 100)
 corner(
   draws, bounds = list(tau = c(0, Inf)),
-  labels = expression("Mean" ~ mu, "Spread" ~ tau, "School A", "School C")
+  labels = expression(
+    "Mean" ~ mu, "Spread" ~ tau, "School A," ~ eta, "School C," ~ eta
+  )
 )
 invisible(dev.off())

@@ -25,9 +25,9 @@ metropolis <- function(iterations, warmup = 500L, step = 6) {
   as.data.frame(draws[-seq_len(warmup), ])
 }
 
-# Given mu and tau, a school's true effect is normal.
-school_effect <- function(draws, school) {
-  shrinkage <- errors[school]^2 / (errors[school]^2 + draws$tau^2)
-  centre <- shrinkage * draws$mu + (1 - shrinkage) * effects[school]
-  rnorm(nrow(draws), centre, errors[school] * sqrt(1 - shrinkage))
+# A school's true effect is mu + tau * eta. Given mu and tau, eta is normal.
+school_eta <- function(draws, school) {
+  variance <- errors[school]^2 + draws$tau^2
+  centre <- draws$tau * (effects[school] - draws$mu) / variance
+  rnorm(nrow(draws), centre, errors[school] / sqrt(variance))
 }

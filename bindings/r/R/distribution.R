@@ -6,10 +6,13 @@ cdf <- function(fit, q, threads = NULL) {
 quantile.kernfold <- function(x, probs = seq(0, 1, 0.25), names = TRUE, ...,
                               threads = NULL) {
   if (...length() > 0L) refuse_unused(...names(), ...length())
-  check_line_fit(x, "x", "a quantile")
   values <- evaluate(x, "quantile", probs, "probs", threads)
   names(values) <- if (names) ifelse(is.na(probs), "", format_percent(probs))
   values
+}
+
+quantile.kernfold_joint <- function(x, ...) {
+  check_line_fit(x, "x", "a quantile")
 }
 
 median.kernfold <- function(x, na.rm = FALSE, ...) {
@@ -18,9 +21,11 @@ median.kernfold <- function(x, na.rm = FALSE, ...) {
 
 mean.kernfold <- function(x, ...) {
   if (...length() > 0L) refuse_unused(...names(), ...length())
-  means <- .Call(c_moments, stored_form(x))$mean
-  if (is_joint(x)) names(means) <- x$columns
-  means
+  .Call(c_moments, stored_form(x))$mean
+}
+
+mean.kernfold_joint <- function(x, ...) {
+  structure(NextMethod(), names = x$columns)
 }
 
 variance <- function(fit) {
@@ -33,8 +38,8 @@ posterior_cdf <- function(x, q, ...) cdf(x, q, ...)
 posterior_variance <- function(x, ...) variance(x, ...)
 
 modes <- function(fit) {
-  columns <- .Call(c_modes, stored_form(fit))
-  density_frame(fit, columns)
+  frame <- .Call(c_modes, stored_form(fit))
+  if (length(frame) == 2L) frame else density_frame(fit, as.list(frame))
 }
 
 hdr <- function(fit, prob = 0.95) {

@@ -65,8 +65,7 @@ node_columns <- function(fit) {
 
 # A data frame of positions along each axis, and the density there.
 density_frame <- function(fit, columns) {
-  positions <- if (is_joint(fit)) axis_labels(fit) else "x"
-  names(columns) <- make.unique(c(positions, "density"))
+  names(columns) <- make.unique(c(axis_labels(fit), "density"))
   list2DF(columns)
 }
 

@@ -42,8 +42,11 @@ check_fit <- function(fit, name) {
   }
 }
 
+line_class <- c("kernfold", "density")
+
 check_line_fit <- function(fit, name, job) {
-  if (inherits(fit, "kernfold_joint")) {
+  if (identical(oldClass(fit), line_class)) return() # The usual case, quickly.
+  if (is_joint(fit)) {
     raise("unsupported", sprintf(
       "%s is for fits of one axis; take one with marginal()", job
     ))

@@ -80,7 +80,7 @@ panel_grid <- function(limits, main) {
   shrink <- min(1, min(par("fin")) / (lines_per_panel * count + 6) / line)
   par(cex = par("cex") * shrink)
   line <- line * shrink
-  ticks <- lapply(limits, panel_ticks)
+  ticks <- lapply(limits, panel_ticks, par("fin")[1L] / (count + 0.5))
   tick_labels <- unlist(lapply(ticks[-1L], names))
   tick_lines <- max(0, strwidth(tick_labels, "inches", tick_size)) / line
   margins <- line * c(
@@ -96,16 +96,22 @@ panel_grid <- function(limits, main) {
   )
 }
 
-# A few round values, named by their labels. They keep away from the ends,
-# where two panels' labels would meet, except for a lower bound.
-panel_ticks <- function(limits) {
+# Two to four round values, named by labels that fit side by side in `width`
+# inches if any do. They keep away from the ends, where two panels' labels would
+# meet, except for a lower bound.
+panel_ticks <- function(limits, width) {
   within <- function(count) {
     at <- pretty(limits, count)
-    at[at == limits[1L] | abs(at - mean(limits)) <= 0.42 * diff(limits)]
+    at <- at[at == limits[1L] | abs(at - mean(limits)) <= 0.44 * diff(limits)]
+    structure(at, names = format(at, digits = 15L, trim = TRUE))
   }
-  choices <- lapply(c(4L, 3L, 5L, 2L, 6L), within)
-  at <- choices[[which.min(abs(lengths(choices) - 3.4))]]
-  structure(at, names = format(at, digits = 15L, trim = TRUE))
+  is_roomy <- function(at) {
+    needed <- max(strwidth(paste0(names(at), "mm"), "inches", tick_size))
+    length(at) <= 4L && diff(at[1:2]) / diff(limits) * width >= needed
+  }
+  choices <- Filter(function(at) length(at) > 1L, lapply(8:1, within))
+  if (length(choices) == 0L) return(within(4L))
+  Find(is_roomy, choices, nomatch = choices[[length(choices)]])
 }
 
 open_panel <- function(grid, row, column, xlim, ylim) {

@@ -22,22 +22,25 @@ SEXP r_moments(SEXP stored) {
     return with_stored(moments, &stored);
 }
 
-// A list of the positions along each axis, and then the densities.
 static SEXP modes(call_scope *scope, const SEXP *arguments) {
     (void)arguments;
     kernfold_error *error = &scope->error;
     size_t dimensions = describe_fit(scope, scope->fit).dimensions, count;
     const double *values;
     scope_check(scope, kernfold_fit_modes(scope->fit, &scope->modes, error));
-    SEXP columns = PROTECT(Rf_allocVector(VECSXP, dimensions + 1));
+    scope_check(scope, kernfold_modes_densities(scope->modes, &values, &count, error));
+
+    const char *names[] = {"x", "y", "z", "", ""};
+    names[dimensions] = "density";
+    names[dimensions + 1] = "";
+    SEXP frame = PROTECT(new_frame(names, count));
+    set_field(frame, "density", new_doubles(values, count));
     for (size_t axis = 0; axis < dimensions; axis++) {
         scope_check(scope, kernfold_modes_positions(scope->modes, axis, &values, &count, error));
-        SET_VECTOR_ELT(columns, axis, new_doubles(values, count));
+        set_field(frame, names[axis], new_doubles(values, count));
     }
-    scope_check(scope, kernfold_modes_densities(scope->modes, &values, &count, error));
-    SET_VECTOR_ELT(columns, dimensions, new_doubles(values, count));
     UNPROTECT(1);
-    return columns;
+    return frame;
 }
 
 SEXP r_modes(SEXP stored) {
