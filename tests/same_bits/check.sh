@@ -10,7 +10,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 mkdir c r julia library
-cp "$here/cases.txt" .
+cp "$here/cases.txt" "$here/joint_cases.txt" .
 Rscript "$here/samples.R"
 
 "$write_c"
@@ -26,6 +26,6 @@ done
 
 diff --recursive c r
 diff --recursive c julia
-cases=$(sed 1d cases.txt | wc -l)
+cases=$(sed -s 1d cases.txt joint_cases.txt | wc -l)
 test "$(find c -type f ! -empty | wc -l)" -eq "$cases"
 echo "C, R and Julia give the same bits in $cases cases"

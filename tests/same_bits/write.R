@@ -33,3 +33,30 @@ for (i in seq_len(nrow(cases))) {
   writeBin(c(coef(dist), logLik(dist)), out)
   close(out)
 }
+
+joint_answers <- function(fit, x) {
+  lines <- if (ncol(x) == 2L) contours(fit, 0.9)
+  c(
+    fit$H, fit$x, fit$y, fit$z, fit$density, predict(fit, x, log = TRUE),
+    mean(fit), variance(fit), unlist(modes(fit)), hdr(fit, 0.9)$level,
+    unlist(lapply(lines, function(line) rbind(line$x, line$y)))
+  )
+}
+
+cases <- read.table("joint_cases.txt", header = TRUE)
+for (i in seq_len(nrow(cases))) {
+  case <- cases[i, ]
+  x <- readBin(case$sample, "double", file.size(case$sample) / 8)
+  x <- matrix(x, ncol = case$columns)
+  fit <- kde(
+    x, case$method,
+    kernel = case$kernel, shape = case$shape, adaptive = case$adaptive,
+    bounds = rep(list(c(case$lower, Inf)), ncol(x)), boundary = case$boundary,
+    chain = if (case$chains > 0) (seq_len(nrow(x)) - 1) %% case$chains,
+    threads = 2
+  )
+  out <- file(file.path("r", paste0("joint", i)), "wb")
+  writeBin(unname(joint_answers(fit, x)), out)
+  writeBin(c(fit$stored, marginal(fit, 2L)$stored), out)
+  close(out)
+}
