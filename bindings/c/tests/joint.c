@@ -155,6 +155,17 @@ static void the_shape_reaches_the_selector(void) {
     FAILS(UNSUPPORTED, "gaussian", kernfold_fit_new, &sample, &options, &fit);
 }
 
+static void collinear_columns_are_named(void) {
+    double x[100], twice[100];
+    fill_with_chain(x, 100);
+    for (size_t i = 0; i < 100; i++) twice[i] = 2 * x[i];
+    const kernfold_column columns[] = {doubles(x, 100), doubles(twice, 100)};
+    const kernfold_sample sample = table_of(columns, 2);
+    kernfold_fit *fit;
+    FAILS(NO_SPREAD, "collinear", kernfold_fit_new, &sample, NULL, &fit);
+    CHECK(error.column == 1);
+}
+
 static void bad_input_names_its_place(void) {
     const double x[] = {1, 2, 4}, gappy[] = {1, 5, NAN};
     kernfold_column columns[] = {doubles(x, 3), doubles(gappy, 3), doubles(x, 3), doubles(x, 3)};
@@ -193,5 +204,6 @@ int main(void) {
     a_full_matrix_in_three_dimensions();
     each_axis_has_its_bounds();
     the_shape_reaches_the_selector();
+    collinear_columns_are_named();
     bad_input_names_its_place();
 }

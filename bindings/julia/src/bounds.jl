@@ -5,7 +5,7 @@ boundary_code(name::Name)::Int32 =
 
 boundary_name(code::Int32) = symbol(@ccall libkernfold.kernfold_boundary_name(code::Int32)::Cstring)
 
-"The support along each axis, or `nothing` if there are no bounds."
+"The support along each axis, or `nothing` if no bounds are given."
 function supports(bounds, boundary, periodic, labels::Labels)::Vector{C.Support}
     is_plain = length(labels) == 1 && bounds isa Sequence && length(bounds) != 1
     ranges = is_plain ? (bounds,) : per_axis(bounds, :bounds, labels)
@@ -35,6 +35,10 @@ function axis_support(bounds, boundary::Optional{Name}, periodic::Optional{Bool}
         throw(ArgumentError("`periodic = true` cannot be combined with `boundary = :$boundary`"))
     return C.Support(limits(bounds)..., code)
 end
+
+axis_support(_, boundary, periodic) = throw(ArgumentError(
+    "`boundary` must be a name, and `periodic` true or false; got $boundary and $periodic",
+))
 
 function no_support(boundary, periodic)::C.Support
     periodic in (false, nothing) || throw(ArgumentError("`periodic` needs `bounds`"))

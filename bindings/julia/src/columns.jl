@@ -49,7 +49,7 @@ vectors(data, name::Symbol) = throw(not_a_vector(data, name))
 
 expected_form(name::Symbol) = name in (:x, :points) ? "a vector, matrix or table" : "a vector"
 
-labels_of(_, count::Int) = count == 1 ? Label[nothing] : Labels(1:count)
+labels_of(_, count::Int) = count == 1 ? LONE_VECTOR : Labels(1:count)
 
 const Permuted = Union{Adjoint,Transpose,PermutedDimsArray}
 

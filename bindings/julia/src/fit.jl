@@ -48,7 +48,7 @@ end
 Base.unsafe_convert(::Type{Handle}, fit::KernelFit) = getfield(fit, :handle)
 
 own_windows(fit::Fit) = [getfield(fit, :window)]
-own_labels(::Fit) = Label[nothing]
+own_labels(::Fit) = LONE_VECTOR
 axis_count(::Fit) = Val(1)
 
 Base.propertynames(::Fit) = (

@@ -107,7 +107,8 @@ end
 
 "A bad window must fail at once, not at the first use of `fit.x`."
 function check_window(fit::KernelFit, request::Request)
-    is_default = all(window -> window === default_window(), own_windows(fit))
+    shown = fit isa Fit ? (getfield(fit, :window),) : own_windows(fit)
+    is_default = all(window -> window === default_window(), shown)
     is_default || own_nodes(fit, request.threads, request.progress)
     return fit
 end

@@ -12,6 +12,7 @@ const Optional{T} = Union{Nothing,T}
 const Label = Union{Symbol,Int,Nothing}
 const Labels = Vector{Label}
 const NO_LABELS = Label[]
+const LONE_VECTOR = Label[nothing]
 
 function __init__()
     isfile(libkernfold) ||

@@ -2,9 +2,9 @@
 
 default_window() = @ccall libkernfold.kernfold_window_default()::C.Window
 
-function window(from::Optional{Real}, to::Optional{Real}, n::Optional{Integer}, cut::Optional{Real})
-    isnothing(n) || 1 <= n <= C.MAX_NODES ||
-        throw(ArgumentError("`n` must be a positive number up to $(C.MAX_NODES); got $n"))
+function window(from::Optional{Real}, to::Optional{Real}, n::Optional{Real}, cut::Optional{Real})
+    isnothing(n) || isinteger(n) && 1 <= n <= C.MAX_NODES ||
+        throw(ArgumentError("`n` must be a positive number of nodes up to $(C.MAX_NODES); got $n"))
     default = default_window()
     return C.Window(
         number_or_default(from, default.from, :from),

@@ -20,7 +20,7 @@ function Sample(
 )
     # Julia's own error would name this constructor, which the caller has never heard of.
     isempty(unknown) || throw(ArgumentError("unknown keyword `$(first(keys(unknown)))`"))
-    by_columns(chain) && return sample_by_columns(tabulate(x), weights, counts, drop_non_finite)
+    by_columns(chain) && return sample_by_columns(x, weights, counts, drop_non_finite)
 
     variables, chain = split_chain(tabulate(x), chain)
     data = Columns(variables, :x; missing_as_nan = drop_non_finite)
@@ -46,9 +46,10 @@ function sample_by_columns(x, weights, counts, drop_non_finite::Bool)::Sample
         given isa AbstractMatrix && x isa AbstractMatrix && size(given) != size(x) &&
             throw(DimensionMismatch("`$name` has size $(size(given)), but `x` has $(size(x))"))
     end
-    chain = column_labels(x)
+    chains = x isa AbstractArray ? x : tabulate(x)
+    chain = column_labels(chains)
     weights, counts = end_to_end(weights), end_to_end(counts)
-    return Sample(end_to_end(x); weights, counts, chain, drop_non_finite)
+    return Sample(end_to_end(chains); weights, counts, chain, drop_non_finite)
 end
 
 one_column(::Nothing, ::Symbol) = nothing

@@ -12,7 +12,7 @@ Base.getindex(table::Table, chosen::AbstractVector) =
 vectors(table::Table, ::Symbol) = table.columns
 labels_of(table::Table, ::Int) = table.labels
 
-"`data` as a `Table` if it has named columns, and otherwise as it is."
+"`data` as a `Table` if it has named columns, and otherwise as an array or a tuple."
 function tabulate(data)
     names = propertynames(data)
     columns = [getproperty(data, name) for name in names]
@@ -20,6 +20,9 @@ function tabulate(data)
     return is_table ? Table(collect(names), columns) : data
 end
 tabulate(data::Union{AbstractArray,Tuple,Base.SkipMissing,Base.Generator,Table}) = data
+
+tabulate(rows::RowSlices{<:AbstractMatrix}) = parent(rows)
+tabulate(rows::Iterators.Zip) = collect(rows)
 
 function tabulate(rows::AbstractVector{<:NamedTuple})
     names = isempty(rows) ? () : keys(first(rows))

@@ -48,7 +48,8 @@ end
         transpose(permutedims(whole)), PermutedDimsArray(permutedims(whole), (2, 1)),
         view([b a a], :, 2:-1:1), view(permutedims([whole; whole])', 1:272, :),
         Matrix{Union{Missing,Float64}}(whole), (a, Int.(b)), [a, b], tuple.(a, b), (; a, b),
-        [(; a = p, b = q) for (p, q) in zip(a, b)], Frame([:a => a, :b => b]),
+        [(; a = p, b = q) for (p, q) in zip(a, b)], Frame([:a => a, :b => b]), zip(a, b),
+        eachrow(whole),
     )
         @test to_bytes(kde(x)) == expected
     end
@@ -114,6 +115,7 @@ end
     ring = kde(table; bandwidth = 1, bounds, boundary = (; b = :reflect), periodic = (true, false))
     @test ring.boundary == (:periodic, :reflect)
     @test ring(5, 1) ≈ expected rtol = 1e-2
+    @test fails(() -> kde(table; bounds, periodic = 1), "true or false")
     @test fails(() -> kde(table; bounds = (0, 1)), "for each axis")
     @test fails(() -> kde(table; bounds = (; c = (0, 1))), "column c", "a and b")
     @test fails(() -> kde(table; bounds = (; a = (0, 1)), periodic = (; b = true)), "needs")
@@ -141,6 +143,13 @@ end
     @test bandwidth(FAITHFUL) == kde(FAITHFUL).bandwidth == bandwidth_report(FAITHFUL).bandwidth
     @test isdiag(kde(FAITHFUL; kernel = :biweight).bandwidth)
     @test kde(ERUPTIONS; bandwidth = [0.25;;]).bandwidth == 0.5
+end
+
+@testset "columns that no H suits" begin
+    a = normals(100)
+    @test fails(() -> kde((; a, b = 2a)), "collinear", "column b")
+    @test fails(() -> kde((; a, b = ones(100))), "constant", "column b")
+    @test kde((a, 2a); bandwidth = 1)(0, 0) ≈ joint_sum([a 2a], [1 0; 0 1], (0, 0)) rtol = 1e-3
 end
 
 # Two normal bumps, far apart, the left one twice as high.
