@@ -153,21 +153,20 @@ impl Sums {
         let lattice = self.lattice;
         // With room for the strays, which join the atoms later.
         let room = lattice.cells.min(self.rows) + strays.values.len().min(MAX_CELLS);
-        let (mut atoms, mut count) = (Vec::with_capacity(room), 0);
-        match &self.cells {
-            Cells::Unweighted(tally) => tally.for_each_occupied(|cell, (copies, fractions)| {
-                count += copies as usize;
-                let mass = copies as i64 as f64;
-                atoms.push(atom(lattice, cell, mass, fractions as i64 as f64, mass));
-            }),
-            Cells::Weighted(sums, copies) => {
+        let mut atoms = Vec::with_capacity(room);
+        let (atoms, count) = match &self.cells {
+            Cells::Unweighted(tally) => vectorised(
+                #[inline(always)]
+                move || tally.atoms(lattice, atoms),
+            ),
+            Cells::Weighted(sums, count) => {
                 let occupied = sums.iter().enumerate().filter(|(_, [mass, ..])| *mass > 0.0);
                 atoms.extend(
                     occupied.map(|(cell, sum)| atom(lattice, cell, sum[0], sum[1], sum[2])),
                 );
-                count = *copies;
+                (atoms, *count)
             }
-        }
+        };
         Binned { atoms, strays, count }
     }
 }
@@ -241,18 +240,16 @@ impl Tally {
         }
     }
 
-    /// Visits each occupied cell in order, with its count and sum of fractions.
+    /// Appends an atom for each occupied cell, and counts their observations.
     #[inline(always)]
-    fn for_each_occupied(&self, mut visit: impl FnMut(usize, (u64, u64))) {
+    fn atoms(&self, lattice: Lattice, mut atoms: Vec<Atom>) -> (Vec<Atom>, usize) {
         // In sparse tails a branch for each cell would be a toss of a coin.
+        #[inline(always)]
         fn mask<T>(cells: &[T], is_occupied: impl Fn(&T) -> bool) -> u64 {
             let bit = |(index, cell)| u64::from(is_occupied(cell)) << index;
-            vectorised(
-                #[inline(always)]
-                || cells.iter().take(64).enumerate().map(bit).fold(0, |mask, bit| mask | bit),
-            )
+            cells[..cells.len().min(64)].iter().enumerate().fold(0, |mask, each| mask | bit(each))
         }
-        let packed = &self.packed[..self.packed.len() - LANES];
+        let (packed, mut count) = (&self.packed[..lattice.cells], 0);
         for start in (0..packed.len()).step_by(64) {
             let mut occupied = mask(&packed[start..], |&packed| packed != 0);
             if let Some(totals) = self.totals.get(start..) {
@@ -260,14 +257,18 @@ impl Tally {
             }
             while occupied != 0 {
                 let cell = start + occupied.trailing_zeros() as usize;
-                visit(cell, self.cell(cell));
+                let (copies, fractions) = self.cell(cell);
+                let mass = copies as i64 as f64;
+                atoms.push(atom(lattice, cell, mass, fractions as i64 as f64, mass));
+                count += copies as usize;
                 occupied &= occupied - 1;
             }
         }
+        (atoms, count)
     }
 
     /// The count and the sum of fractions of one cell.
-    #[inline]
+    #[inline(always)]
     fn cell(&self, cell: usize) -> (u64, u64) {
         let packed = self.packed[cell];
         let count = packed & ((1 << COUNT_BITS) - 1);

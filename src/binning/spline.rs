@@ -35,6 +35,7 @@ fn locate(position: f64) -> (usize, f64) {
 }
 
 /// Mass on a circle of nodes, whose number is a power of two.
+#[derive(Clone)]
 pub(crate) struct Circle {
     /// Three more than the circle has, so that no stencil wraps until the end.
     nodes: Vec<f64>,

@@ -46,15 +46,8 @@ impl Fit {
         }
         writer.value(b"NOTE", &self.notes);
         writer.value(b"BLKS", &blocks.iter().map(Vec::len).collect::<Vec<_>>());
-        let record = |atom: &Atom| [atom.position, atom.mass, atom.self_pairs];
-        if let Some(copies) = copies_of(atoms, size) {
-            writer.reserve((size_of::<f64>() + size_of::<u16>()) * atoms.len());
-            writer.records(b"SITE", atoms.iter().map(|atom| [atom.position]));
-            writer.counts(b"COPY", &copies);
-        } else {
-            writer.records(b"ATOM", atoms.iter().map(record));
-        }
-        writer.records(b"BATM", blocks.concat().iter().map(record));
+        write_atoms(&mut writer, OF_ALL, atoms, size);
+        write_atoms(&mut writer, OF_BLOCKS, &blocks.concat(), size);
         writer.finish()
     }
 
@@ -65,14 +58,8 @@ impl Fit {
             reader.value(b"HEAD")?;
         let (notes, lengths): (_, Vec<usize>) = (reader.value(b"NOTE")?, reader.value(b"BLKS")?);
         let variation = reader.has(b"VARY").then(|| reader.value(b"VARY")).transpose()?;
-        let atom = |[position, mass, self_pairs]: [f64; 3]| Atom { position, mass, self_pairs };
-        let atoms: Vec<Atom> = if reader.has(b"SITE") {
-            let sites = reader.records(b"SITE")?.zip(reader.counts(b"COPY")?);
-            sites.map(|([position], copies)| counted(position, copies.into(), 1.0 / size)).collect()
-        } else {
-            reader.records(b"ATOM")?.map(atom).collect()
-        };
-        let mut in_blocks = reader.records(b"BATM")?.map(atom);
+        let atoms = read_atoms(&mut reader, OF_ALL, size)?;
+        let mut in_blocks = read_atoms(&mut reader, OF_BLOCKS, size)?.into_iter();
         let blocks: Vec<Vec<Atom>> =
             lengths.iter().map(|&n| in_blocks.by_ref().take(n).collect()).collect();
         reader.finish()?;
@@ -101,6 +88,31 @@ impl Fit {
             notes,
         })
     }
+}
+
+/// The tags of whole atoms, and of their positions and counts where those are enough.
+type Tags = [&'static [u8; 4]; 3];
+
+const OF_ALL: Tags = [b"ATOM", b"SITE", b"COPY"];
+const OF_BLOCKS: Tags = [b"BATM", b"BSIT", b"BCPY"];
+
+fn write_atoms(writer: &mut Writer, [whole, sites, counts]: Tags, atoms: &[Atom], size: f64) {
+    if let Some(copies) = copies_of(atoms, size) {
+        writer.reserve((size_of::<f64>() + size_of::<u16>()) * atoms.len());
+        writer.records(sites, atoms.iter().map(|atom| [atom.position]));
+        writer.counts(counts, &copies);
+    } else {
+        writer.records(whole, atoms.iter().map(|atom| [atom.position, atom.mass, atom.self_pairs]));
+    }
+}
+
+fn read_atoms(reader: &mut Reader, [whole, sites, counts]: Tags, size: f64) -> Result<Vec<Atom>> {
+    if reader.has(sites) {
+        let pairs = reader.records(sites)?.zip(reader.counts(counts)?);
+        return Ok(pairs.map(|([at], copies)| counted(at, copies.into(), 1.0 / size)).collect());
+    }
+    let atom = |[position, mass, self_pairs]: [f64; 3]| Atom { position, mass, self_pairs };
+    Ok(reader.records(whole)?.map(atom).collect())
 }
 
 /// The atom of this many observations, each of the same `weight`.

@@ -12,7 +12,7 @@ use crate::direct::PairSums;
 use crate::error::Result;
 use crate::exec::Exec;
 use crate::fft;
-use crate::grid::Atom;
+use crate::grid::{Atom, totals};
 use crate::kernel::Kernel;
 
 /// A block's circle is this many times the longest lag.
@@ -101,22 +101,26 @@ impl Histograms {
         let offset = |atom: &Atom| (atom.position - atoms[start].position) * scale;
         let end = start + gallop(&atoms[start..], |atom| offset(atom) < span);
         let last = offset(&atoms[end - 1]);
-        let before = atoms[..start].iter().rev().take_while(|atom| offset(atom) > -reach).count();
+        let before = start - atoms[..start].partition_point(|atom| offset(atom) <= -reach);
         let after = gallop(&atoms[end..], |atom| offset(atom) < last + reach);
         let (block, around) = (&atoms[start..end], &atoms[start - before..end + after]);
 
         let share_in_reach = (2.0 * reach / (last + reach)).min(1.0);
         let pairs = (block.len() as f64 * around.len() as f64 * share_in_reach) as usize;
         self.work += around.len() + (pairs * NODES_PER_PAIR).min(length);
-        self.at_zero -= block.iter().map(|atom| atom.self_pairs).sum::<f64>();
+        self.at_zero -= totals(block, |atom| [atom.self_pairs])[0];
         if pairs * NODES_PER_PAIR > length {
-            let transform = |atoms: &[Atom]| {
-                let mut circle = Circle::new(length);
-                circle.spread(atoms.iter().map(|atom| (offset(atom) + reach + 1.0, atom.mass)));
+            let node = |atom: &Atom| (offset(atom) + reach + 1.0, atom.mass);
+            let mut circle = Circle::new(length);
+            circle.spread(block.iter().map(node));
+            let wider = (around.len() > block.len()).then(|| {
+                let mut circle = circle.clone();
+                for margin in [&around[..before], &around[before + block.len()..]] {
+                    circle.spread(margin.iter().map(node));
+                }
                 fft::forward(circle.into_nodes())
-            };
-            let own = transform(block);
-            let wider = (around.len() > block.len()).then(|| transform(around));
+            });
+            let own = fft::forward(circle.into_nodes());
             self.correlated.resize(own.len(), Complex64::ZERO);
             for ((sum, a), b) in
                 self.correlated.iter_mut().zip(&own).zip(wider.as_ref().unwrap_or(&own))

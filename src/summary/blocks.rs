@@ -7,7 +7,7 @@ use super::pilot::Pilot;
 use super::{Reduced, Summary, exact};
 use crate::error::{Note, NoteKind, Result};
 use crate::exec::Exec;
-use crate::grid::Atom;
+use crate::grid::{Atom, totals};
 use crate::sample::{Chains, Rows};
 use crate::support::Support;
 
@@ -91,7 +91,7 @@ impl Blocks {
 
     /// The mass of each block.
     pub fn masses(&self) -> impl Iterator<Item = f64> {
-        self.atoms.iter().map(|block| block.iter().map(|atom| atom.mass).sum())
+        self.atoms.iter().map(|block| totals(block, |atom| [atom.mass])[0])
     }
 
     /// The weight of pairs of draws that are in different blocks.

@@ -7,7 +7,7 @@ use crate::binning::linear::{Binned, Strays, short_jobs};
 use crate::error::Result;
 use crate::exec::{Exec, read_ahead};
 use crate::grid::Atom;
-use crate::sample::{BLOCK, Block, MAX_MAGNITUDE, Rejects, Rows};
+use crate::sample::{BLOCK, Block, Rejects, Rows};
 
 /// With more slots the table would leave the cache.
 const MOST_SLOTS: usize = 1 << 14;
@@ -20,8 +20,8 @@ const GROUP: usize = 8;
 
 /// Knuth's multiplicative hash.
 #[inline(always)]
-fn first_slot(key: u64, shift: u32) -> usize {
-    (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> shift) as usize
+fn first_slot(value: f64, slots: usize) -> usize {
+    (value.to_bits().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (slots.leading_zeros() + 1)) as usize
 }
 
 /// A hash table from the bits of a value to its count, whose size is a power of two.
@@ -86,24 +86,30 @@ impl Counts {
         if self.is_overfull() {
             return;
         }
-        let Self { keys, counts, used, .. } = self;
-        let mut table = Table { counts: &mut counts[..keys.len()], keys, used, rejects };
         let (groups, rest) = values.as_chunks::<GROUP>();
         for (first_row, group) in (first_row..).step_by(GROUP).zip(groups) {
             read_ahead(group);
-            if group[0] == group[GROUP - 1]
-                && group.iter().all(|&value| value == group[0])
-                && group[0].abs() <= MAX_MAGNITUDE
-            {
-                table.add(first_row, group[0], GROUP as u64);
-            } else {
-                for (lane, &value) in group.iter().enumerate() {
-                    table.add(first_row + lane, value, 1);
-                }
+            let done = add_known(&self.keys, &mut self.counts, group);
+            if done < GROUP {
+                self.add_each(first_row + done, &group[done..], rejects);
             }
         }
-        for (row, &value) in (first_row + GROUP * groups.len()..).zip(rest) {
-            table.add(row, value, 1);
+        self.add_each(first_row + GROUP * groups.len(), rest, rejects);
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn add_each(&mut self, first_row: usize, values: &[f64], rejects: &mut Rejects) {
+        let Self { keys, counts, used, .. } = self;
+        for (row, &value) in (first_row..).zip(values) {
+            if rejects.admit(row, value, 1.0) {
+                let mut slot = first_slot(value, keys.len());
+                while counts[slot] > 0 && keys[slot] != value.to_bits() {
+                    slot = (slot + 1) & (keys.len() - 1);
+                }
+                used.extend((counts[slot] == 0).then_some(slot));
+                (keys[slot], counts[slot]) = (value.to_bits(), counts[slot] + 1);
+            }
         }
     }
 
@@ -117,44 +123,22 @@ impl Counts {
     }
 }
 
-/// [`Counts`] as slices, which stay in registers while a block is added.
-struct Table<'a> {
-    keys: &'a mut [u64],
-    counts: &'a mut [u64],
-    used: &'a mut Vec<usize>,
-    rejects: &'a mut Rejects,
-}
-
-impl Table<'_> {
-    #[inline(always)]
-    fn add(&mut self, row: usize, value: f64, copies: u64) {
-        let (key, slots) = (value.to_bits(), self.keys.len());
-        let mut slot = first_slot(key, slots.leading_zeros() + 1);
-        if self.keys[slot] != key {
-            if !self.rejects.admit(row, value, 1.0) {
-                return;
-            }
-            slot = claim(self.keys, self.counts, self.used, slot, key);
+/// Counts values up to one that is not in its first slot, and returns how many those were.
+#[inline(always)]
+fn add_known(keys: &[u64], counts: &mut [u64], group: &[f64; GROUP]) -> usize {
+    let counts = &mut counts[..keys.len()];
+    let is_constant = group[0] == group[GROUP - 1] && group.iter().all(|&value| value == group[0]);
+    let mut add = |value: f64, copies: u64| {
+        let slot = first_slot(value, keys.len());
+        (keys[slot] == value.to_bits()).then(|| counts[slot] += copies).is_some()
+    };
+    if is_constant {
+        return if add(group[0], GROUP as u64) { GROUP } else { 0 };
+    }
+    for (lane, &value) in group.iter().enumerate() {
+        if !add(value, 1) {
+            return lane;
         }
-        self.counts[slot] += copies;
     }
-}
-
-/// The slot from `slot` on that holds a key, or now does.
-#[cold]
-fn claim(
-    keys: &mut [u64],
-    counts: &[u64],
-    used: &mut Vec<usize>,
-    mut slot: usize,
-    key: u64,
-) -> usize {
-    while counts[slot] > 0 && keys[slot] != key {
-        slot = (slot + 1) & (keys.len() - 1);
-    }
-    if counts[slot] == 0 {
-        keys[slot] = key;
-        used.push(slot);
-    }
-    slot
+    GROUP
 }

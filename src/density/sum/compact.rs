@@ -7,6 +7,7 @@ use std::array::from_fn;
 use std::ops::Range;
 
 use super::sweep::Sweep;
+use crate::exec::vectorised;
 use crate::grid::{Atom, runs, within};
 use crate::kernel::Profile;
 
@@ -83,13 +84,37 @@ impl RunningSums {
 
     #[inline(always)]
     fn at<const N: usize>(&self, atoms: &[Atom], h: f64, x: f64, times_offset: bool) -> f64 {
-        self.window_sum::<N>(atoms, x, &mut 0, within(atoms, x, h, self.half_width), times_offset)
+        let window = within(atoms, x, h, self.half_width);
+        self.window_sum::<N>(self.profile, atoms, x, &mut 0, window, times_offset)
     }
 
     fn along<const N: usize>(&self, atoms: &[Atom], h: f64, nodes: &[f64], out: &mut [f64]) {
+        vectorised(
+            #[inline(always)]
+            || match self.profile {
+                // In a loop of its own, the usual form of profile needs no tests and no calls.
+                Profile::Polynomial([c0, 0.0, c2, 0.0, c4]) => {
+                    let even = Profile::Polynomial([c0, 0.0, c2, 0.0, c4]);
+                    self.sweep::<N>(even, atoms, h, nodes, out);
+                }
+                profile => self.sweep::<N>(profile, atoms, h, nodes, out),
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn sweep<const N: usize>(
+        &self,
+        profile: Profile,
+        atoms: &[Atom],
+        h: f64,
+        nodes: &[f64],
+        out: &mut [f64],
+    ) {
         let (mut sweep, mut block) = (Sweep::new(atoms, h, self.half_width), 0);
         for (&x, value) in nodes.iter().zip(out) {
-            *value = self.window_sum::<N>(atoms, x, &mut block, sweep.move_to(x), false).max(0.0);
+            let window = sweep.move_to(x);
+            *value = self.window_sum::<N>(profile, atoms, x, &mut block, window, false).max(0.0);
         }
     }
 
@@ -97,6 +122,7 @@ impl RunningSums {
     #[inline(always)]
     fn window_sum<const N: usize>(
         &self,
+        profile: Profile,
         atoms: &[Atom],
         x: f64,
         block: &mut usize,
@@ -109,23 +135,21 @@ impl RunningSums {
         if !(self.blocks[*block]..self.blocks[*block + 1]).contains(&window.start) {
             *block = self.blocks.partition_point(|&first| first <= window.start) - 1;
         }
-        let mut sum = 0.0;
-        let mut sides = [(window.clone(), 1.0), (0..0, -1.0)];
-        if matches!(self.profile, Profile::Polynomial([_, odd, ..]) if odd != 0.0) {
-            let middle = window.start + atoms[window.clone()].partition_point(|a| a.position < x);
-            (sides[0].0.end, sides[1].0) = (middle, middle..window.end);
+        let mut middle = window.end;
+        if matches!(profile, Profile::Polynomial([_, odd, ..]) if odd != 0.0) {
+            middle = window.start + atoms[window.clone()].partition_point(|a| a.position < x);
         }
         let (rows, mut block) = (self.sums.as_chunks::<N>().0, *block);
-        for (mut range, sign) in sides {
-            while !range.is_empty() {
-                block += usize::from(self.blocks[block + 1] <= range.start);
-                let (first, end) = (self.blocks[block], self.blocks[block + 1].min(range.end));
-                let before = if range.start > first { rows[range.start - 1] } else { [0.0; N] };
-                let s = (x - atoms[first].position) * self.scale;
-                let factors = point_terms::<N>(self.profile, s, sign, times_offset);
-                sum += (0..N).map(|k| factors[k] * (rows[end - 1][k] - before[k])).sum::<f64>();
-                range.start = end;
-            }
+        let (mut sum, mut start) = (0.0, window.start);
+        while start < window.end {
+            block += usize::from(self.blocks[block + 1] <= start);
+            let (sign, limit) = if start < middle { (1.0, middle) } else { (-1.0, window.end) };
+            let (first, end) = (self.blocks[block], self.blocks[block + 1].min(limit));
+            let before = if start > first { &rows[start - 1] } else { &[0.0; N] };
+            let s = (x - atoms[first].position) * self.scale;
+            let factors = point_terms::<N>(profile, s, sign, times_offset);
+            let terms = (0..N).map(|k| factors[k] * (rows[end - 1][k] - before[k]));
+            (sum, start) = (sum + terms.sum::<f64>(), end);
         }
         sum * self.scale
     }

@@ -39,13 +39,10 @@ impl Patches {
             }
             start = (start + CROWD / 2).max(end.saturating_sub(CROWD / 2));
         }
-        let mut patches = Vec::with_capacity(stretches.len());
-        for (index, &stretch) in stretches.iter().enumerate() {
-            if index % 256 == 255 {
-                exec.report(index as f64 / stretches.len() as f64)?;
-            }
-            patches.push(Patch::new(atoms, stretch, h, error));
-        }
+        // About 4 ns to spread an atom, and 3 µs for the transforms of a short stretch.
+        let work = 4.0 * atoms.len() as f64 + 3e3 * stretches.len() as f64;
+        let patch = |stretch| Patch::new(atoms, stretch, h, error);
+        let patches = { *exec }.step(0.0).map(stretches.into_iter(), work, patch)?;
         // Each tail beyond the reach adds about exp(−reach²/2) of the peak.
         Ok(Self { patches, reach: (2.0 * (8.0 / error).ln()).sqrt() })
     }
