@@ -191,23 +191,24 @@ pub(crate) fn vectorised<T>(body: impl FnOnce() -> T) -> T {
 #[inline(always)]
 pub(crate) fn read_ahead(values: &[f64]) {
     const AHEAD: usize = 256;
-    prefetch(values.as_ptr().wrapping_add(AHEAD).cast(), size_of_val(values));
+    prefetch(values.as_ptr().wrapping_add(AHEAD), size_of_val(values));
 }
 
 /// Asks for the memory of a value that will be used soon.
 #[inline(always)]
 pub(crate) fn fetch<T>(value: &T) {
-    prefetch(std::ptr::from_ref(value).cast(), size_of::<T>());
+    prefetch(std::ptr::from_ref(value), size_of::<T>());
 }
 
+/// Asks for the `bytes` from `start`, which need not exist.
 #[inline(always)]
 #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
-fn prefetch(start: *const i8, bytes: usize) {
+pub(crate) fn prefetch<T>(start: *const T, bytes: usize) {
     #[cfg(target_arch = "x86_64")]
     if let Some(sse) = pulp::core_arch::x86::Sse::try_new() {
         const CACHE_LINE: usize = 64;
         for offset in (0..bytes).step_by(CACHE_LINE) {
-            sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(start.wrapping_add(offset));
+            sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(start.wrapping_byte_add(offset).cast());
         }
     }
 }

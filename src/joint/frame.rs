@@ -20,26 +20,36 @@ pub(crate) struct Frame {
     /// L, which is triangular when the axes are taken in `order`.
     pub root: DMat3,
     inverse_root: DMat3,
+    /// 1/|L|.
+    concentration: f64,
     /// Axes with the linear boundary kernel come first, so that few coordinates cross their bounds.
+    /// Otherwise the first axis is last, so that only one coordinate changes along a row of a grid.
     pub order: [usize; 3],
 }
 
 impl Frame {
     pub fn new(bandwidth: &BandwidthMatrix, origin: DVec3, supports: &[Support; 3]) -> Self {
         let BandwidthMatrix { widths, correlation, .. } = *bandwidth;
-        let mut preferred = [0, 1, 2];
+        let dimensions = bandwidth.dimensions();
+        let mut preferred = if dimensions == 2 { [1, 0, 2] } else { [2, 1, 0] };
         preferred.sort_by_key(|&axis| !supports[axis].is_linear());
         // On the very edge of singular, a matrix may factor only in the order that it was checked in.
         let factored = |order| Some((cholesky(correlation, order).ok()?, order));
         let (root, order) = factored(preferred)
             .or_else(|| factored([0, 1, 2]))
             .expect("a bandwidth matrix is positive definite");
-        let (dimensions, rates) = (bandwidth.dimensions(), widths.recip());
-        Self { dimensions, origin, widths, rates, root, inverse_root: root.inverse(), order }
+        let (rates, inverse_root) = (widths.recip(), root.inverse());
+        let concentration = inverse_root.determinant();
+        Self { dimensions, origin, widths, rates, root, inverse_root, concentration, order }
     }
 
     pub fn is_diagonal(&self) -> bool {
         self.root == DMat3::IDENTITY
+    }
+
+    /// Whether a step along the first axis changes only the first whitened coordinate.
+    pub fn keeps_rows(&self) -> bool {
+        self.inverse_root.x_axis.with_x(0.0) == DVec3::ZERO
     }
 
     #[inline(always)]
@@ -68,7 +78,7 @@ impl Frame {
     /// A density in whitened coordinates as one in the data's.
     #[inline(always)]
     pub fn density(&self, height: f64) -> f64 {
-        height * self.inverse_root.determinant() * self.rates.x * self.rates.y * self.rates.z
+        height * self.concentration * self.rates.x * self.rates.y * self.rates.z
     }
 
     /// log √|H|, by which the logarithms of those two differ.

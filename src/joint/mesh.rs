@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use crate::binning::spline::{apply, stencil, stencil_slopes};
 use crate::error::Result;
-use crate::exec::{Exec, vectorised};
+use crate::exec::{Exec, prefetch, vectorised};
 
 type Stencil = (usize, [f64; 4]);
 
@@ -36,6 +36,19 @@ impl Mesh {
                 visit(((z.0 + k) * shape[1] + y.0 + j) * shape[0], y.1[j] * z.1[k]);
             }
         }
+    }
+
+    /// Asks for the nodes around a position.
+    #[inline(always)]
+    pub fn prefetch(&self, position: DVec3) {
+        let [x, y, z] = position.to_array().map(stencil);
+        Self::for_rows(
+            self.shape,
+            y,
+            z,
+            #[inline(always)]
+            |row, _| prefetch(self.values.as_ptr().wrapping_add(row + x.0), 1),
+        );
     }
 
     /// Adds a mass to the nodes around its position.
@@ -75,6 +88,24 @@ impl Mesh {
     #[inline(always)]
     pub fn interpolate(&self, at: DVec3) -> f64 {
         self.under(stencil(at.x), stencil(at.y), stencil(at.z))
+    }
+
+    /// Writes the coefficients of that spline along the first axis, through `at`, to `line`.
+    #[inline(always)]
+    pub fn line(&self, at: DVec3, line: &mut Vec<f64>) {
+        line.clear();
+        line.resize(self.shape[0], 0.0);
+        Self::for_rows(
+            self.shape,
+            stencil(at.y),
+            stencil(at.z),
+            #[inline(always)]
+            |row, weight| {
+                line.iter_mut()
+                    .zip(&self.values[row..])
+                    .for_each(|(sum, value)| *sum += weight * value)
+            },
+        );
     }
 
     /// Its gradient, in units of nodes.

@@ -131,10 +131,12 @@ impl JointDensity {
         exec.share_slices(&mut rows, nanoseconds * across.len() as f64, |first, rows| {
             for (row, values) in (first..).zip(rows) {
                 let (y, z) = (along[row % along.len()], up[row / along.len()]);
-                for (value, &x) in values.iter_mut().zip(&across) {
+                values.iter_mut().for_each(|value| *value = self.density(value.max(0.0)));
+                for (value, &x) in values.iter_mut().zip(&across).take_while(|_| is_bounded) {
                     let x = DVec3::new(x, y, z);
-                    let is_plain = !is_bounded || estimator.is_plain(x);
-                    *value = if is_plain { self.density(value.max(0.0)) } else { self.pdf_at(x) };
+                    if !estimator.is_plain(x) {
+                        *value = self.pdf_at(x);
+                    }
                 }
             }
         })?;

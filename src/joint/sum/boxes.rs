@@ -7,6 +7,7 @@ use glam::DVec3;
 
 use super::Bumps;
 use super::patch::Plan;
+use crate::exec::vectorised;
 use crate::grid::GOLDEN;
 
 const SUBSAMPLE: usize = 2048;
@@ -70,15 +71,23 @@ pub(super) fn crowded(
     });
     let mut boxes: Vec<_> = found.iter().map(|found| (found.extent, Vec::new())).collect();
     // The most crowded box, which is often the only one, takes over the group's memory.
-    group.retain(|&index| {
-        let at = bumps.whitened(index);
-        match boxes.iter().position(|(extent, _)| extent.holds(at)) {
-            Some(0) => return true,
-            Some(other) => boxes[other].1.push(index),
-            None => rest.push(index),
-        }
-        false
-    });
+    let first = found.first().map_or(Extent::of([].into_iter()), |found| found.extent);
+    let mut kept = 0;
+    vectorised(
+        #[inline(always)]
+        || {
+            for place in 0..group.len() {
+                let (index, at) = (group[place], bumps.whitened(group[place]));
+                if first.holds(at) {
+                    (group[kept], kept) = (index, kept + 1);
+                } else {
+                    let other = boxes.iter_mut().find(|(extent, _)| extent.holds(at));
+                    other.map_or(&mut *rest, |(_, members)| members).push(index);
+                }
+            }
+        },
+    );
+    group.truncate(kept);
     if let Some((_, members)) = boxes.first_mut() {
         *members = group;
     }

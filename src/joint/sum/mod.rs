@@ -193,17 +193,27 @@ impl Sum {
         if self.patches.is_empty() {
             return Ok(values);
         }
-        let mut rows: Vec<&mut [f64]> = values.chunks_mut(nodes[0].count).collect();
-        let nanoseconds = self.patch_nanoseconds() * nodes[0].count as f64;
+        let (frame, across) = (&self.bumps.frame, nodes[0].to_vec());
+        let shifts: Vec<f64> =
+            across.iter().map(|x| frame.whiten_step(DVec3::X * (x - frame.origin.x)).x).collect();
+        let mut rows: Vec<&mut [f64]> = values.chunks_mut(across.len()).collect();
+        let nanoseconds = self.patch_nanoseconds() * across.len() as f64;
         exec.share_slices(&mut rows, nanoseconds, |first, rows| {
+            let mut line = Vec::new();
             for (row, values) in (first..).zip(rows) {
                 let (y, z) = (nodes[1].at(row % nodes[1].count), nodes[2].at(row / nodes[1].count));
+                let start = frame.origin.with_y(y).with_z(z);
                 vectorised(
                     #[inline(always)]
                     || {
-                        for (index, value) in values.iter_mut().enumerate() {
-                            let u = self.bumps.frame.whiten(DVec3::new(nodes[0].at(index), y, z));
-                            *value = self.add_patches(*value, u);
+                        if frame.keeps_rows() {
+                            for patch in &self.patches {
+                                patch.add_row(frame.whiten(start), &shifts, values, &mut line);
+                            }
+                            return;
+                        }
+                        for (value, &x) in values.iter_mut().zip(&across) {
+                            *value = self.add_patches(*value, frame.whiten(start.with_x(x)));
                         }
                     },
                 );

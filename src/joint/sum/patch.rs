@@ -9,6 +9,7 @@ use glam::DVec3;
 
 use super::boxes::Extent;
 use super::{Bumps, Precision, Terms};
+use crate::binning::spline::interpolate;
 use crate::error::Result;
 use crate::exec::{Exec, vectorised};
 use crate::joint::mesh::Mesh;
@@ -62,9 +63,8 @@ impl Plan {
 
     /// Lagrange's weight, on one rung, for a point of this scale.
     #[inline(always)]
-    fn weight(&self, rung: f64, scale: f64) -> f64 {
+    fn weight(&self, rung: f64, log_scale: f64) -> f64 {
         let others = self.rungs.iter().filter(|&&other| other != rung);
-        let log_scale = if self.rungs.len() > 1 { scale.ln() } else { 0.0 };
         others.map(|other| (log_scale - other) / (rung - other)).product()
     }
 
@@ -131,10 +131,14 @@ impl Patch {
             scaled: (plan.has_moments && !bumps.scales.is_empty()).then(|| Mesh::new(shape)),
         };
         for &rung in &plan.rungs {
-            let mass = |index: usize| {
-                bumps.cloud.points[index].mass * plan.weight(rung, bumps.scale(index))
+            let mass = |index: usize| bumps.cloud.points[index].mass;
+            let mut mesh = if let [_] = plan.rungs[..] {
+                patch.spread(bumps, members, mass, shape, exec)?
+            } else {
+                let on_rung =
+                    |index: usize| mass(index) * plan.weight(rung, bumps.scale(index).ln());
+                patch.spread(bumps, members, on_rung, shape, exec)?
             };
-            let mut mesh = patch.spread(bumps, members, mass, shape, exec)?;
             mesh.convolve(&plan.taps(rung.exp()), exec)?;
             if let Some(scaled) = &mut patch.scaled {
                 scaled.add(&mesh, rung.exp());
@@ -153,7 +157,10 @@ impl Patch {
         shape: [usize; 3],
         exec: &Exec,
     ) -> Result<Mesh> {
-        const NANOSECONDS: f64 = 12.0;
+        const NANOSECONDS: f64 = 20.0;
+        const STRETCHES: usize = 4;
+        /// Points whose nodes are fetched together.
+        const BATCH: usize = 16;
         // Sums depend on their order, so only the sizes decide how the points are split.
         let count = (members.len() / (shape.iter().product::<usize>() + (1 << 17))).clamp(1, 8);
         let mut meshes: Vec<Mesh> = (0..1 << count.ilog2()).map(|_| Mesh::new(shape)).collect();
@@ -162,8 +169,23 @@ impl Patch {
             vectorised(
                 #[inline(always)]
                 || {
-                    for &index in part {
-                        mesh.spread(self.node(bumps.whitened(index)), mass(index));
+                    // Neighbours write to the same nodes and would wait for each other, so the
+                    // points are taken from several stretches in turn.
+                    let length = part.len().div_ceil(STRETCHES);
+                    for first in (0..length).step_by(BATCH / STRETCHES) {
+                        let (mut batch, mut count) = ([(DVec3::ZERO, 0.0); BATCH], 0);
+                        for step in first..length.min(first + BATCH / STRETCHES) {
+                            for stretch in 0..STRETCHES {
+                                if let Some(&index) = part.get(stretch * length + step) {
+                                    batch[count] = (self.node(bumps.whitened(index)), mass(index));
+                                    mesh.prefetch(batch[count].0);
+                                    count += 1;
+                                }
+                            }
+                        }
+                        for &(node, mass) in &batch[..count] {
+                            mesh.spread(node, mass);
+                        }
                     }
                 },
             );
@@ -188,6 +210,22 @@ impl Patch {
     pub fn value(&self, u: DVec3) -> f64 {
         let node = self.node(u);
         if self.covers(node) { self.coefficients.interpolate(node) } else { 0.0 }
+    }
+
+    /// Adds the value at `start` moved by each of `shifts` along the first coordinate.
+    #[inline(always)]
+    pub fn add_row(&self, start: DVec3, shifts: &[f64], values: &mut [f64], line: &mut Vec<f64>) {
+        let node = self.node(start);
+        if !self.covers(node.with_x(self.margin.x)) {
+            return;
+        }
+        self.coefficients.line(node, line);
+        for (value, shift) in values.iter_mut().zip(shifts) {
+            let x = (start.x + shift - self.low.x) * self.nodes_per_unit.x + self.margin.x;
+            if x > self.first.x && x < self.last.x {
+                *value += interpolate(line, x);
+            }
+        }
     }
 
     /// For the Gaussian, u K(u) is −∇K(u).

@@ -154,6 +154,16 @@ impl Tree {
     pub fn log_terms(&self, u: DVec3) -> (f64, Terms) {
         /// A node this many e-folds below the sum so far cannot show in its logarithm.
         const DEPTH: f64 = 20.0;
+        // Near the data the plain sum is much quicker, and what it leaves out is known to be slight.
+        const REACH: f64 = 7.0;
+        const SLIGHT: f64 = 1e-5;
+        let near = self.terms(u, REACH);
+        if SLIGHT * near.value
+            > (self.nodes[0].log_height - 0.5 * REACH * REACH).exp()
+                * GAUSSIAN_PEAK.powi(self.dimensions as i32)
+        {
+            return (0.0, near);
+        }
         let ceiling = |index: usize| {
             let node = &self.nodes[index];
             (node.log_height - 0.5 * (node.extent.gap(u) / node.widest).length_squared(), index)
