@@ -12,7 +12,7 @@ use hashbrown::{DefaultHashBuilder, HashTable};
 use super::cloud::{Cloud, Point};
 use super::frame::Frame;
 use crate::error::Result;
-use crate::exec::Exec;
+use crate::exec::{Exec, prefetch};
 use crate::kernel::{GAUSSIAN_PEAK, Kernel};
 use crate::matrix::{outer, padded, semidefinite_root};
 use crate::quadrature::edge;
@@ -138,6 +138,8 @@ impl Cells {
     pub fn of_rows(self, rows: &JointRows, most: usize, exec: &Exec) -> Result<Option<Self>> {
         const NANOSECONDS: f64 = 6.0;
         const ROWS_PER_PART: usize = 1 << 20;
+        /// What a million normal rows fill, in two and three dimensions.
+        const USUAL_CELLS: [usize; 2] = [28_000, 114_000];
         const ROWS_PER_CHECK: usize = 1 << 14;
         // Sums depend on their order, so the rows are dealt to a number of parts that only the
         // size decides, whatever the number of threads.
@@ -145,6 +147,7 @@ impl Cells {
         let mut parts = vec![(self, Ok(())); count];
         let add =
             |(): &mut (), ((cells, outcome), share): (&mut (Self, Result<()>), Range<usize>)| {
+                cells.reserve(most.min(USUAL_CELLS[cells.dimensions - 2]));
                 for rows_now in pieces(share, ROWS_PER_CHECK) {
                     if outcome.is_ok() && cells.cells.len() <= most {
                         *outcome = cells.add_rows(rows, rows_now);
@@ -167,6 +170,14 @@ impl Cells {
             all
         });
         Ok(merged.filter(|all| all.cells.len() <= most && all.is_finite()))
+    }
+
+    /// Makes room for `count` cells in all.
+    fn reserve(&mut self, count: usize) {
+        let Self { cells, slots, hasher, .. } = self;
+        let more = count.saturating_sub(cells.len());
+        slots.reserve(more, |&slot| hash(hasher, cells[slot as usize].index));
+        cells.reserve(more);
     }
 
     /// False if an observation is so many widths out that its index overflowed.
@@ -222,18 +233,33 @@ impl Cells {
                     keys[lane] |= ((index + WHOLE).to_bits() % (1 << bits)) << (bits * axis);
                 }
             }
+            // The cells are beyond the near caches, so all are asked for before any is used.
+            let mut slots = [0; LANES];
+            for (slot, key) in slots.iter_mut().zip(&keys[..rows.len()]) {
+                *slot = self.recent[*key as usize % (1 << RECENT_BITS)] as usize;
+                let cell = self.cells.as_ptr().wrapping_add(*slot).cast::<f64>();
+                prefetch(cell);
+                prefetch(cell.wrapping_add(7));
+                prefetch(cell.wrapping_add(TERMS + 2));
+            }
             for (lane, &weight) in (0..LANES).zip(&weights[rows]) {
-                let (key, index) = (keys[lane] as usize, indices.map(|axis| axis[lane]));
-                let mut slot = self.recent[key] as usize;
-                if self.cells.get(slot).is_none_or(|cell| cell.index.to_array()[..D] != index[..D])
-                {
-                    slot = self.slot(index.into());
-                    self.recent[key] = slot as u32;
-                }
+                let index = DVec3::new(indices[0][lane], indices[1][lane], indices[2][lane]);
+                let differs = |cell: &Cell| {
+                    (0..D).fold(0, |any, axis| {
+                        any | cell.index[axis].to_bits() ^ index[axis].to_bits()
+                    })
+                };
+                let cell = match self.cells.get_mut(slots[lane]) {
+                    Some(cell) if differs(cell) == 0 => cell,
+                    _ => {
+                        let slot = self.slot(index);
+                        self.recent[keys[lane] as usize] = slot as u32;
+                        &mut self.cells[slot]
+                    }
+                };
                 let (x, y, z) = (offsets[0][lane], offsets[1][lane], offsets[2][lane]);
                 let terms = [1.0, weight, x, y, x * x, x * y, y * y, z, x * z, y * z, z * z];
-                let sums = &mut self.cells[slot].sums;
-                (0..TERMS).for_each(|term| sums[term] += weight * terms[term]);
+                (0..TERMS).for_each(|term| cell.sums[term] += weight * terms[term]);
             }
         }
     }
@@ -242,11 +268,10 @@ impl Cells {
     #[inline(never)]
     fn slot(&mut self, index: DVec3) -> usize {
         let Self { cells, slots, hasher, .. } = self;
-        let hash = |index: DVec3| hasher.hash_one(index.to_array().map(f64::to_bits));
         let entry = slots.entry(
-            hash(index),
+            hash(hasher, index),
             |&slot| cells[slot as usize].index == index,
-            |&slot| hash(cells[slot as usize].index),
+            |&slot| hash(hasher, cells[slot as usize].index),
         );
         let slot = *entry.or_insert(cells.len() as u32).get() as usize;
         if slot == cells.len() {
@@ -338,6 +363,11 @@ impl Cells {
         };
         self.cells.iter().map(error).fold(0.0, f64::max)
     }
+}
+
+#[inline(always)]
+fn hash(hasher: &DefaultHashBuilder, index: DVec3) -> u64 {
+    hasher.hash_one((index.x.to_bits(), index.y.to_bits(), index.z.to_bits()))
 }
 
 /// The whitened sides of a cell, as columns. In two dimensions the third is 0.
