@@ -208,7 +208,9 @@ pub(crate) fn prefetch<T>(start: *const T, bytes: usize) {
     if let Some(sse) = pulp::core_arch::x86::Sse::try_new() {
         const CACHE_LINE: usize = 64;
         for offset in (0..bytes).step_by(CACHE_LINE) {
-            sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(start.wrapping_byte_add(offset).cast());
+            sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(
+                start.wrapping_byte_add(offset).cast(),
+            );
         }
     }
 }

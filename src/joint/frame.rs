@@ -43,6 +43,13 @@ impl Frame {
         Self { dimensions, origin, widths, rates, root, inverse_root, concentration, order }
     }
 
+    /// The frame of a kernel `factor` times as wide.
+    pub fn scaled(&self, factor: f64) -> Self {
+        let widths = self.widths
+            * DVec3::new(factor, factor, if self.dimensions == 2 { 1.0 } else { factor });
+        Self { widths, rates: widths.recip(), ..*self }
+    }
+
     pub fn is_diagonal(&self) -> bool {
         self.root == DMat3::IDENTITY
     }
@@ -55,6 +62,15 @@ impl Frame {
     #[inline(always)]
     pub fn whiten(&self, x: DVec3) -> DVec3 {
         self.whiten_step(x - self.origin)
+    }
+
+    /// The same for `D` dimensions in fewer steps, which overflow for a point that is far enough.
+    #[inline(always)]
+    pub fn whiten_within<const D: usize>(&self, x: DVec3) -> DVec3 {
+        let (scaled, DMat3 { x_axis, y_axis, z_axis }) =
+            ((x - self.origin) * self.rates, self.inverse_root);
+        let flat = x_axis * scaled.x + y_axis * scaled.y;
+        if D == 2 { flat } else { flat + z_axis * scaled.z }
     }
 
     /// A difference of two points, whitened.

@@ -13,12 +13,12 @@ use super::cloud::{Cloud, Point};
 use super::lattice::{Key, key, neighbours};
 use crate::error::Result;
 use crate::exec::Exec;
-use crate::sample::{JointRows, Rows, Tally};
+use crate::sample::{JointRows, Tally};
 
 /// Chance alone seldom leaves a cell of this many observations beside empty space.
 const CROWDED: f64 = 6.0;
 
-/// Blocks of cells, each about one and a half bandwidths wide, that touch an empty block.
+/// Blocks of cells, each about two bandwidths wide, that touch an empty block.
 pub(crate) struct Fringe {
     /// One over the cells along a block's side.
     shrink: f64,
@@ -28,7 +28,8 @@ pub(crate) struct Fringe {
 impl Fringe {
     /// `None` if no crowded cell is on it.
     pub fn of(cells: &Cells, rows: &JointRows) -> Option<Self> {
-        let shrink = if cells.dimensions == 2 { 0.25 } else { 0.5 };
+        let dimensions = cells.lattice.dimensions;
+        let shrink = if dimensions == 2 { 0.25 } else { 0.5 };
         let mut is_crowded = HashMap::<Key, bool>::new();
         for cell in &cells.cells {
             *is_crowded.entry(key(cell.index * shrink)).or_default() |=
@@ -36,15 +37,16 @@ impl Fringe {
         }
         // Beyond a bound nothing is evaluated.
         let is_empty_space = |block: Key| {
-            let low =
-                cells.origin + DVec3::from(block.map(|index| index as f64)) / shrink * cells.widths;
-            let high = low + cells.widths / shrink;
+            let middle =
+                || cells.place((DVec3::from(block.map(|index| index as f64)) + 0.5) / shrink);
             !is_crowded.contains_key(&block)
-                && (0..).zip(&rows.axes).all(|(axis, Rows { support, .. })| {
-                    low[axis] < support.upper && high[axis] > support.lower
-                })
+                && !rows
+                    .axes
+                    .iter()
+                    .zip(middle().to_array())
+                    .any(|(axis, x)| axis.support.excludes(x))
         };
-        let is_exposed = |block: &Key| neighbours(*block, cells.dimensions).any(is_empty_space);
+        let is_exposed = |block: &Key| neighbours(*block, dimensions).any(is_empty_space);
         (is_crowded.iter().any(|(block, &crowded)| crowded && is_exposed(block))).then(|| Self {
             shrink,
             blocks: is_crowded.keys().copied().filter(is_exposed).collect(),
@@ -54,9 +56,8 @@ impl Fringe {
     /// Reads the rows again. Returns the cloud, and the cells that are still in it.
     pub fn cloud(&self, cells: &Cells, rows: &JointRows, exec: &Exec) -> Result<(Cloud, Cells)> {
         const NANOSECONDS: f64 = 10.0;
-        let (origin, rates) = (cells.origin, cells.widths.recip());
         let holds = |index: DVec3| self.blocks.contains(&key(index * self.shrink));
-        let mut inner = Cells::new(cells.dimensions, origin, cells.widths);
+        let mut inner = Cells::new(cells.lattice);
         cells.cells.iter().filter(|cell| !holds(cell.index)).for_each(|cell| inner.add_cell(cell));
 
         let mut parts: Vec<Result<Vec<Point>>> =
@@ -70,7 +71,7 @@ impl Fringe {
                 |[x, y, z], weights| {
                     for (row, &mass) in weights.iter().enumerate() {
                         let position = DVec3::new(x[row], y[row], z[row]);
-                        if holds((position - origin) * rates) {
+                        if holds(cells.lattice.whiten_within::<3>(position)) {
                             kept.push(Point { position, mass });
                         }
                     }

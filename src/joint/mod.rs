@@ -24,7 +24,7 @@ mod query;
 
 pub use bandwidth::{JointSelection, Shape};
 pub(crate) use bandwidth::{Request, score, select};
-pub(crate) use cells::Cells;
+pub(crate) use cells::{Cells, Fill};
 pub(crate) use cloud::{Cloud, Point};
 pub(crate) use density::Model;
 pub use density::{JointDensity, JointView};

@@ -56,13 +56,22 @@ impl JointDensity {
         // For normal data these fences are 5.9 standard deviations out.
         let margin = (high - low).min(3.0 * (upper - lower)) + self.estimator.frame().widths;
         let (floor, ceiling) = (low - margin, high + margin);
-        cloud.points.iter().fold((low, high), |(low, high), point| {
-            let x = point.position;
-            (
-                DVec3::select(x.cmpge(floor), low.min(x), low),
-                DVec3::select(x.cmple(ceiling), high.max(x), high),
-            )
-        })
+        let extend = |axis: usize| {
+            let (floor, ceiling, mut low, mut high) =
+                (floor[axis], ceiling[axis], low[axis], high[axis]);
+            for x in cloud.points.iter().map(|point| point.position[axis]) {
+                // Seldom true, so the branches cost nothing.
+                if x < low && x >= floor {
+                    low = x;
+                } else if x > high && x <= ceiling {
+                    high = x;
+                }
+            }
+            (low, high)
+        };
+        let ends =
+            [0, 1, 2].map(|axis| if axis < cloud.dimensions { extend(axis) } else { (0.0, 0.0) });
+        (ends.map(|ends| ends.0).into(), ends.map(|ends| ends.1).into())
     }
 
     fn nodes(&self, axis: usize, window: &Window, (low, high): (DVec3, DVec3)) -> Result<Nodes> {

@@ -161,10 +161,12 @@ impl Patch {
         const STRETCHES: usize = 4;
         /// Points whose nodes are fetched together.
         const BATCH: usize = 16;
+        const CACHED_NODES: usize = 1 << 17;
         // Sums depend on their order, so only the sizes decide how the points are split.
         let count = (members.len() / (shape.iter().product::<usize>() + (1 << 17))).clamp(1, 8);
         let mut meshes: Vec<Mesh> = (0..1 << count.ilog2()).map(|_| Mesh::new(shape)).collect();
         let parts = members.chunks(members.len().div_ceil(meshes.len()).max(1));
+        let is_large = meshes[0].values.len() > CACHED_NODES;
         let work = |(): &mut (), (mesh, part): (&mut Mesh, &[usize])| {
             vectorised(
                 #[inline(always)]
@@ -178,7 +180,9 @@ impl Patch {
                             for stretch in 0..STRETCHES {
                                 if let Some(&index) = part.get(stretch * length + step) {
                                     batch[count] = (self.node(bumps.whitened(index)), mass(index));
-                                    mesh.prefetch(batch[count].0);
+                                    if is_large {
+                                        mesh.prefetch(batch[count].0);
+                                    }
                                     count += 1;
                                 }
                             }

@@ -10,18 +10,16 @@ use crate::density::{Adaptation, default_tol};
 use crate::error::{Error, Note, NoteKind, Result};
 use crate::exec::Exec;
 use crate::joint::{
-    self, Cells, Cloud, Frame, Fringe, JointDensity, JointSelection, Model, Request, Shape,
+    self, Cells, Cloud, Fill, Frame, Fringe, JointDensity, JointSelection, Model, Request, Shape,
 };
 use crate::kde::{Kde, Source};
 use crate::kernel::Kernel;
 use crate::matrix::BandwidthMatrix;
 use crate::sample::{JointRows, Sample};
+use crate::support::Support;
 
 /// Fewer rows leave too few in a cell for binning to gain anything.
 const LEAST_BINNED: usize = 1 << 17;
-
-/// Cells must hold this many rows on average, since each becomes up to six points.
-const LEAST_ROWS_PER_CELL: usize = 6;
 
 /// A cloud, and the cells that it was made from, if any.
 pub(super) struct Reduced {
@@ -30,10 +28,10 @@ pub(super) struct Reduced {
 }
 
 impl Reduced {
-    fn is_fine_for(&self, bandwidth: &BandwidthMatrix, kernel: Kernel, tol: f64) -> bool {
+    fn is_fine_for(&self, bandwidth: &BandwidthMatrix, tol: f64) -> bool {
         self.cells.as_ref().is_none_or(|cells| {
-            let frame = Frame::new(bandwidth, cells.origin, &self.cloud.supports);
-            cells.error(&frame, kernel) <= Model::cell_error(tol, bandwidth, &self.cloud.supports)
+            let frame = Frame::new(bandwidth, cells.lattice.origin, &self.cloud.supports);
+            cells.error(&frame) <= Model::cell_error(tol, bandwidth, &self.cloud.supports)
         })
     }
 }
@@ -116,7 +114,7 @@ impl<'a, 's> Job<'a, 's> {
     }
 
     /// Cells that are likely to meet `tol` at this bandwidth, or every row where that is better.
-    fn reduce_for(&mut self, bandwidth: &BandwidthMatrix, tol: f64) -> Result<Reduced> {
+    fn reduce_for(&mut self, bandwidth: &BandwidthMatrix, tol: f64, fill: Fill) -> Result<Reduced> {
         const SMALLEST_ERROR: f64 = 1e-8;
         const PILOT_ROWS: usize = 64;
         let supports = self.options.all_supports();
@@ -125,9 +123,11 @@ impl<'a, 's> Job<'a, 's> {
         if let Some(rows) = self.rows_to_bin().filter(|_| error >= SMALLEST_ERROR) {
             // A fault in these rows is for the pass to report, which finds the first one.
             let origin = Cloud::pilot(rows, PILOT_ROWS).map_or(DVec3::ZERO, |pilot| pilot.centre());
-            let widths = Cells::widths_for(&Frame::new(bandwidth, origin, &supports), error);
-            let most = rows.len() / LEAST_ROWS_PER_CELL;
-            let empty = Cells::new(self.dimensions(), origin, widths);
+            // A bound cuts through cells.
+            let fill = if supports.iter().any(Support::is_bounded) { Fill::Uneven } else { fill };
+            let empty = Cells::fitted(&Frame::new(bandwidth, origin, &supports), error, fill);
+            // With more, the cells' points could outnumber the rows.
+            let most = rows.len() / (2 * self.dimensions);
             if let Some(cells) = empty.of_rows(rows, most, &pass)? {
                 return Ok(Reduced { cloud: cells.cloud(rows)?.into(), cells: Some(cells) });
             }
@@ -153,7 +153,7 @@ impl<'a, 's> Job<'a, 's> {
         };
         let mut given = |bandwidth| {
             let bandwidth = adjusted(bandwidth)?;
-            let reduced = self.reduce_for(&self.narrowest(&bandwidth)?, tol)?;
+            let reduced = self.reduce_for(&self.narrowest(&bandwidth)?, tol, Fill::Even)?;
             Ok::<_, Error>((
                 reduced,
                 JointSelection { bandwidth, method: None, notes: vec![], adaptation: None },
@@ -182,15 +182,23 @@ impl<'a, 's> Job<'a, 's> {
         const MOST_GUESSES: usize = 2;
         let (mut guess, tol) = (self.guess(request), default_tol(self.dimensions()));
         for attempt in 1.. {
+            // Cross-validation weighs the finest detail, which the other methods leave out.
+            let fill = if attempt > 1 || request.method.leaves_out_blocks() {
+                Fill::Uneven
+            } else {
+                Fill::Even
+            };
             let reduced = match guess {
-                Some(guess) => self.reduce_for(&self.narrowest(&guess.scaled(MARGIN)?)?, tol)?,
+                Some(guess) => {
+                    self.reduce_for(&self.narrowest(&guess.scaled(MARGIN)?)?, tol, fill)?
+                }
                 None => self.finest()?,
             };
             let selection = joint::select(&reduced.cloud, request, self.exec.step(0.6))?;
             if let Data::Accumulated(data) = &self.data {
                 data.check_selected(&selection.bandwidth)?;
             }
-            if reduced.is_fine_for(&selection.bandwidth, request.kernel, tol) {
+            if reduced.is_fine_for(&selection.bandwidth, tol) {
                 return Ok((reduced, selection));
             }
             guess = (attempt < MOST_GUESSES).then_some(selection.bandwidth);
@@ -229,13 +237,15 @@ impl<'a, 's> Job<'a, 's> {
             let model = Model { cloud: reduced.cloud.clone(), kernel, bandwidth, adaptation, tol };
             let density = JointDensity::new(model, &self.exec.step(0.7))?;
             let narrowest = bandwidth.scaled(density.estimator.scale_range.0)?;
-            if reduced.is_fine_for(&narrowest, kernel, tol) {
+            if reduced.is_fine_for(&narrowest, tol) {
                 return Ok(density);
             }
             drop((density, reduced));
-            // Cells that hold uneven data need more room than the usual guess leaves.
-            reduced =
-                if is_first { self.reduce_for(&narrowest, tol / 2.0)? } else { self.finest()? };
+            reduced = if is_first {
+                self.reduce_for(&narrowest, tol, Fill::Uneven)?
+            } else {
+                self.finest()?
+            };
             is_first = false;
         }
     }
