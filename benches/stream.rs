@@ -1,7 +1,7 @@
 //! Streams points through an accumulator, beside the one-shot fit of as many as memory holds, and
 //! times the steps of a reduction. Drawing the points is not timed.
 //!
-//! `cargo bench --bench stream -- [points=1e9] [chunk=1e6] [dimensions=1] [shape=normal]`
+//! `cargo bench --bench stream -- [points=1e9] [chunk=1e6] [at_once=1e7] [dimensions=1] [shape=normal]`
 
 #[path = "../tests/support/mod.rs"]
 mod support;
@@ -15,8 +15,6 @@ use support::joint::sample;
 
 #[global_allocator]
 static HEAP: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
-
-const ONE_SHOT_POINTS: usize = 10_000_000;
 
 fn timed<T>(job: impl FnOnce() -> T) -> (T, f64) {
     let start = Instant::now();
@@ -42,11 +40,12 @@ fn main() {
     let rng = &mut data::rng(1);
     let mut draw = |rows| Vec::from_iter((0..dimensions).map(|_| shape.draw(rows, rng)));
 
-    let all = draw(ONE_SHOT_POINTS);
+    let at_once = number("at_once", 1e7);
+    let all = draw(at_once);
     let [one_thread, all_threads] = [1, 0].map(|threads| {
         let rounds = if dimensions == 1 { 10 } else { 1 };
         let fit = || Kde::new().threads(threads).fit_any(sample(&all)).unwrap();
-        1e6 * best_milliseconds(rounds, fit) / ONE_SHOT_POINTS as f64
+        1e6 * best_milliseconds(rounds, fit) / at_once as f64
     });
     drop(all);
     println!("one shot: {one_thread:.2} ns a point on one thread, {all_threads:.2} on all");

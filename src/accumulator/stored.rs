@@ -7,7 +7,7 @@ use super::{Accumulator, Contents};
 use crate::container::{Reader, Writer, damaged};
 use crate::error::Result;
 use crate::grid::{Atom, power_of_two_below};
-use crate::joint::{EXACT, JointSnapshot, MOST_OCTAVES, Node, Tree};
+use crate::joint::{EXACT, HIGHEST_LEVEL, JointSnapshot, MOST_OCTAVES, Node, Tree};
 use crate::matrix::padded;
 use crate::sample::MAX_MAGNITUDE;
 use crate::summary::{Cell, Snapshot};
@@ -134,11 +134,9 @@ fn read_nodes(reader: &mut Reader, ranges: &[[f64; 2]], size: f64) -> Result<Joi
 }
 
 fn read_node(record: &[f64], tree: &Tree, [least, greatest]: [DVec3; 2]) -> Result<Node> {
-    /// Past this, every side has reached its limit.
-    const HIGHEST_LEVEL: f64 = 7.0 * MOST_OCTAVES as f64;
     let (corner, rest) = record.split_at(tree.dimensions);
     let (corner, level, sums) = (padded(corner, 0.0), rest[0], &rest[1..]);
-    require(level.abs() <= HIGHEST_LEVEL || level == f64::from(EXACT))?;
+    require(level.abs() <= f64::from(HIGHEST_LEVEL) || level == f64::from(EXACT))?;
     let mut node = tree.node(corner, level as i32);
     node.sums[..sums.len()].copy_from_slice(sums);
     // Inside a box, each coordinate is from 0 to 1, and so is each product of them.

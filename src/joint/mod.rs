@@ -30,5 +30,5 @@ pub(crate) use density::Model;
 pub use density::{JointDensity, JointView};
 pub(crate) use frame::Frame;
 pub(crate) use fringe::Fringe;
-pub(crate) use open::{EXACT, JointSnapshot, MOST_OCTAVES, Node, OpenCloud, Tree};
+pub(crate) use open::{EXACT, HIGHEST_LEVEL, JointSnapshot, MOST_OCTAVES, Node, OpenCloud, Tree};
 pub use query::{Contour, JointMode};

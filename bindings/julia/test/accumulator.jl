@@ -47,3 +47,12 @@ end
     @test push!(acc, [1, missing]; drop_non_finite = true).dropped == 1
     @test_throws "more memory" kde(push!(accumulator(memory = 2^18), sin.(1:10^4)); tol = 0)
 end
+
+@testset "two variables" begin
+    acc = push!(accumulator(2), [ERUPTIONS WAITING][1:100, :])
+    foreach(row -> push!(acc, row), zip(ERUPTIONS[101:end], WAITING[101:end]))
+    fit = kde(deepcopy(acc); bandwidth = [0.25, 4])
+    @test pdf(fit, [2, 55]) ≈ 0.02235719 rtol = 1e-3
+    @test bandwidth(acc, :normal) ≈ bandwidth((ERUPTIONS, WAITING), :normal)
+    @test_throws DimensionMismatch merge!(acc, accumulator())
+end

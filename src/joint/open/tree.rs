@@ -13,6 +13,9 @@ pub(crate) const EXACT: i32 = i32::MIN;
 /// Sides are from 2⁻¹⁰⁰⁰ to 2¹⁰⁰⁰, which holds any observation.
 pub(crate) const MOST_OCTAVES: i32 = 1000;
 
+/// This far from level 0, every side has reached its limit.
+pub(crate) const HIGHEST_LEVEL: i32 = 7 * MOST_OCTAVES;
+
 /// The observations in one box.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Node {
@@ -104,7 +107,7 @@ impl Tree {
 
     /// The level of the smallest box that holds both points, and the axis of its split.
     #[inline]
-    fn parting(&self, a: DVec3, b: DVec3) -> (i32, usize) {
+    pub fn parting(&self, a: DVec3, b: DVec3) -> (i32, usize) {
         let along = |axis| (self.level(axis, common_width(a[axis], b[axis])), axis);
         (0..self.dimensions).map(along).fold((EXACT, 0), Ord::max)
     }

@@ -15,7 +15,7 @@ use crate::support::data::{self, Shape};
 use crate::support::joint::{JointSum, row, sample};
 use crate::{assert_fails, noted};
 
-/// Room for 13,000 boxes.
+/// Room for 11,000 boxes.
 const MEMORY: usize = 4 << 20;
 
 fn dealt(
