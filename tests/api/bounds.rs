@@ -187,8 +187,9 @@ fn a_rounded_periodic_fit_does_not_depend_on_the_cut_either() {
     for shift in [0.0, 12.0] {
         let hours =
             map(&data::normals(50_000, 95), |z| ((2.0 * z).round() + shift).rem_euclid(24.0));
-        // The least h that hides the steps, √(ln(8π²σ²)/2)/π, with σ² = 4 + 1/12.
-        assert_close(options.select(&hours).unwrap().bandwidth, 0.541, 2e-3);
+        // The least h that hides the steps, √(ln(8π²σ²)/2)/π, with σ² = 4.21 from the
+        // differences between the probabilities of whole hours.
+        assert_close(options.select(&hours).unwrap().bandwidth, 0.5423, 2e-3);
         assert_fails(
             options.bandwidth(Method::Silverman).fit(&hours),
             ErrorKind::Unsupported,

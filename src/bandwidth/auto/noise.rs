@@ -53,7 +53,7 @@ impl Noise {
         };
         if applies {
             let steps = match ties.pattern {
-                Pattern::Rounded => steps_to_hide_rounding(ties.coincidence),
+                Pattern::Rounded => steps_to_hide_rounding(summary, ties.coincidence),
                 _ => LEAST_STEPS,
             };
             (noise.floor, noise.step, noise.least_bandwidth) =
@@ -96,15 +96,18 @@ impl Noise {
     }
 }
 
-/// The bandwidth, in steps, at which the ripple of rounding makes no modes of its own on a normal
-/// density whose values have this `coincidence`.
+/// The bandwidth, in steps, at which the ripple of rounding makes no modes of its own.
 ///
-/// The ripple is 2 exp(−2π²h²) cos 2πx, and must bend less than the density does at its mode.
-fn steps_to_hide_rounding(coincidence: f64) -> f64 {
+/// The ripple is 2 exp(−2π²h²) cos 2πx, and must bend less than the density does at a mode. For a
+/// normal density, that bend over the height is 1/σ² = 2R(f′)/R(f).
+fn steps_to_hide_rounding(summary: &Summary, coincidence: f64) -> f64 {
     /// This leaves a ripple of about the default tolerance.
     const MOST_STEPS: f64 = 0.7;
-    // Such a density has a standard deviation of 1/(2√π coincidence) steps.
-    let variance = (2.0 * PI / (coincidence * coincidence)).ln() / (2.0 * PI * PI);
+    let atoms = &summary.atoms;
+    let past_the_cut = atoms.first().filter(|_| summary.support.boundary == Boundary::Periodic);
+    let neighbours = atoms.iter().zip(atoms[1..].iter().chain(past_the_cut));
+    let slopes: f64 = neighbours.map(|(a, b)| (b.mass - a.mass).powi(2)).sum();
+    let variance = (4.0 * PI * PI * coincidence / slopes).ln() / (2.0 * PI * PI);
     variance.max(LEAST_STEPS * LEAST_STEPS).sqrt().min(MOST_STEPS)
 }
 
