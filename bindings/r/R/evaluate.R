@@ -26,7 +26,7 @@ local_bandwidth <- function(fit, newdata = NULL, threads = NULL) {
 # A row for each point; a vector is one point, and NULL stands for the nodes.
 joint_points <- function(fit, at) {
   if (is.null(at)) return(node_columns(fit))
-  if (is.numeric(at) && length(dim(at)) < 2L) at <- t(c(at))
+  if (!is.object(at) && is.atomic(at) && length(dim(at)) < 2L) at <- t(at)
   points <- as_points(at, fit$columns, "newdata")
   given <- if (is.list(points)) length(points) else NCOL(points)
   if (given != length(fit$bw)) {

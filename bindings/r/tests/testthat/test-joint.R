@@ -81,6 +81,8 @@ test_that("predict() takes rows, named columns or one point", {
   expect_identical(predict(plane, unname(as.matrix(at))), values)
   expect_equal(predict(plane, c(waiting = 79, eruptions = 3.6)), values[1L])
   expect_identical(predict(plane, c(3, NA)), NA_real_)
+  expect_identical(predict(plane, c(NA, NA)), NA_real_)
+  expect_refusal(predict(plane, factor(1:2)), "bad_argument", "factor")
   expect_identical(predict(plane, at[0L, ]), numeric())
   expect_within_tol(predict(plane), c(plane$z), 2e-3)
   expect_refusal(predict(plane, at[1L]), "bad_argument", "no column 'waiting'")
