@@ -32,8 +32,8 @@ impl Fringe {
         let shrink = if dimensions == 2 { 0.25 } else { 0.5 };
         let mut is_crowded = HashMap::<Key, bool>::new();
         for cell in &cells.cells {
-            *is_crowded.entry(key(cell.index * shrink)).or_default() |=
-                cell.is_spread_crowd(CROWDED);
+            let is_block_crowded = is_crowded.entry(key(cell.index * shrink)).or_default();
+            *is_block_crowded = *is_block_crowded || cell.is_spread_crowd(CROWDED);
         }
         // Beyond a bound nothing is evaluated.
         let is_empty_space = |block: Key| {

@@ -11,10 +11,10 @@ pub(crate) fn key(position: DVec3) -> Key {
 }
 
 /// A cell and those that touch it.
-pub(crate) fn neighbours(cell: Key, dimensions: usize) -> impl Iterator<Item = Key> {
-    let shifted = move |code: i64| {
-        let step = |axis: usize| (code / 3_i64.pow(axis as u32) + 1) % 3 - 1;
-        [0, 1, 2].map(|axis| cell[axis].saturating_add(step(axis)))
-    };
-    (0..3_i64.pow(dimensions as u32)).map(shifted)
+pub(crate) fn neighbours([x, y, z]: Key, dimensions: usize) -> impl Iterator<Item = Key> {
+    const STEPS: [i64; 3] = [0, 1, -1];
+    (0..3_usize.pow(dimensions as u32)).map(move |code| {
+        let [dx, dy, dz] = [code % 3, code / 3 % 3, code / 9].map(|digit| STEPS[digit]);
+        [x.saturating_add(dx), y.saturating_add(dy), z.saturating_add(dz)]
+    })
 }

@@ -68,7 +68,15 @@ impl Cells {
             // Its own error, or that of a crowd of cells like it.
             (skew * (2.0 * share).min(1.0)).max(skew.min(even) * unevenness * in_step(share))
         };
-        self.cells.iter().map(error).fold(0.0, f64::max)
+        // Most cells are too light to matter, whatever is in them.
+        let worst =
+            Content::new(1.0, (DVec3::ZERO, DMat3::from_cols_array(&[0.25; 9])), sides.abs())
+                .skew_error();
+        self.cells.iter().fold(0.0, |most, cell| {
+            let share = cell.mass() / peak;
+            let ceiling = (2.0 * worst * share).max(even * in_step(share));
+            if ceiling > most { error(cell).max(most) } else { most }
+        })
     }
 }
 

@@ -28,14 +28,12 @@ pub(crate) struct Cells {
     pub tally: Tally,
     slots: HashTable<u32>,
     hasher: DefaultHashBuilder,
-    /// The slot last used for each value of the low bits of an index. It saves nearly all hashing.
-    recent: Vec<u32>,
 }
 
 impl Cells {
     pub fn new(lattice: Frame) -> Self {
-        let (cells, tally, slots, hasher, recent) = Default::default();
-        Self { lattice, cells, tally, slots, hasher, recent }
+        let (cells, tally, slots, hasher) = Default::default();
+        Self { lattice, cells, tally, slots, hasher }
     }
 
     /// Makes room for `count` cells in all.

@@ -1,133 +1,217 @@
 //! The one pass over a large joint sample, and at large n most of the cost of a fit.
+//!
+//! Hashing each row would take most of the time. So sums gather in a table that the low bits of a
+//! cell's index point into, and move to their cell only when another needs the place.
 
 use std::ops::Range;
 
 use glam::DVec3;
 
-use super::{Cell, Cells};
+use super::{Cell, Cells, Sums};
 use crate::error::Result;
 use crate::exec::{Exec, prefetch};
-use crate::sample::{BLOCK, JointRows, pieces};
+use crate::joint::cloud::Point;
+use crate::sample::{BLOCK, JointRows, Tally, pieces};
 
-/// The bits of a cell's index, over all axes, by which it is first looked for: in two dimensions,
-/// and in three.
-const RECENT_BITS: [usize; 2] = [16, 18];
+/// Rows located together in vector registers.
+const LANES: usize = 64;
 
 impl Cells {
     /// Bins all of the rows, unless that takes more than `most` cells.
     pub fn of_rows(self, rows: &JointRows, most: usize, exec: &Exec) -> Result<Option<Self>> {
+        match self.lattice.dimensions {
+            2 => self.bin_rows::<2, 8>(rows, most, exec),
+            _ => self.bin_rows::<3, 12>(rows, most, exec),
+        }
+    }
+
+    /// Bins weighted points.
+    pub fn of_points(mut self, points: &[Point]) -> Self {
+        for &Point { position, mass } in points {
+            let position = self.lattice.whiten(position);
+            let index = position.floor() + 0.0;
+            self.add_cell(&Cell { index, sums: terms(position - index, mass) });
+        }
+        self
+    }
+
+    fn bin_rows<const D: usize, const WORDS: usize>(
+        mut self,
+        rows: &JointRows,
+        most: usize,
+        exec: &Exec,
+    ) -> Result<Option<Self>> {
         const NANOSECONDS: f64 = 6.0;
         const ROWS_PER_PART: usize = 1 << 20;
-        /// What a million normal rows fill, in two and three dimensions.
-        const USUAL_CELLS: [usize; 2] = [14_000, 57_000];
-        const ROWS_PER_CHECK: usize = 1 << 14;
         // Sums depend on their order, so the rows are dealt to a number of parts that only the
         // size decides, whatever the number of threads.
         let count = if rows.len() < 1 << 24 { 2 } else { 8 };
-        let mut parts = vec![(self, Ok(())); count];
-        let add =
-            |(): &mut (), ((cells, outcome), share): (&mut (Self, Result<()>), Range<usize>)| {
-                cells.reserve(most.min(USUAL_CELLS[cells.lattice.dimensions - 2]));
-                for rows_now in pieces(share, ROWS_PER_CHECK) {
-                    if outcome.is_ok() && cells.cells.len() <= most {
-                        *outcome = cells.add_rows(rows, rows_now);
-                    }
-                }
-            };
+        let mut parts: Vec<Part<D, WORDS>> = (0..count).map(|_| Part::new(self.clone())).collect();
         for round in pieces(0..rows.len(), count * ROWS_PER_PART) {
             exec.report(round.start as f64 / rows.len() as f64)?;
             let jobs = parts.iter_mut().zip(pieces(round.clone(), round.len().div_ceil(count)));
-            exec.without_progress().share(jobs, NANOSECONDS * round.len() as f64, || (), add)?;
-            for (cells, outcome) in &parts {
-                outcome.clone()?;
-                if cells.cells.len() > most {
+            exec.without_progress().share(
+                jobs,
+                NANOSECONDS * round.len() as f64,
+                || (),
+                |(), (part, share)| part.outcome = part.add_rows(rows, share, most),
+            )?;
+            for part in &parts {
+                part.outcome.clone()?;
+                if part.len() > most {
                     return Ok(None);
                 }
             }
         }
-        let merged = parts.into_iter().map(|(cells, _)| cells).reduce(|mut all, part| {
-            all.merge(&part);
-            all
-        });
-        Ok(merged.filter(|all| all.cells.len() <= most && all.is_precise()))
-    }
-
-    fn add_rows(&mut self, rows: &JointRows, range: Range<usize>) -> Result<()> {
-        let mut tally = self.tally;
-        let outcome = rows.read(
-            range,
-            &mut tally,
-            #[inline(always)]
-            |columns, weights| self.add_block(columns, weights),
-        );
-        self.tally = tally;
-        outcome
-    }
-
-    /// Adds rows that have been checked, without counting them.
-    #[inline(always)]
-    pub fn add_block(&mut self, columns: [&[f64]; 3], weights: &[f64]) {
-        if self.recent.is_empty() {
-            self.recent = vec![0; 1 << RECENT_BITS[self.lattice.dimensions - 2]];
+        self.reserve(parts[0].len() * 5 / 4);
+        for part in parts {
+            part.used
+                .iter()
+                .for_each(|&place| self.add_cell(&Part::<D, WORDS>::cell(&part.table()[place])));
+            self.merge(&part.evicted);
         }
-        match self.lattice.dimensions {
-            2 => self.add_columns::<2, 7>(columns, weights),
-            _ => self.add_columns::<3, 11>(columns, weights),
+        Ok((self.cells.len() <= most && self.is_precise()).then_some(self))
+    }
+}
+
+/// What one observation, at this offset from its cell's corner, adds to the sums.
+#[inline(always)]
+fn terms(DVec3 { x, y, z }: DVec3, weight: f64) -> Sums {
+    let (wx, wy, wz) = (weight * x, weight * y, weight * z);
+    [weight, weight * weight, wx, wy, wx * x, wx * y, wy * y, wz, wx * z, wy * z, wz * z]
+}
+
+/// One thread's share of the pass in `D` dimensions. A record of its table is `WORDS` long: the
+/// sums, and last the bits of a tag that holds the cell's index.
+struct Part<const D: usize, const WORDS: usize> {
+    /// With room to start the table on a cache line.
+    words: Vec<f64>,
+    /// The places in the table that hold a cell.
+    used: Vec<usize>,
+    evicted: Cells,
+    outcome: Result<()>,
+}
+
+impl<const D: usize, const WORDS: usize> Part<D, WORDS> {
+    /// The bits of each index that choose a place. Normal data fit with a hundred million rows in
+    /// two dimensions, and with a million in three.
+    const PLACE_BITS: [usize; 3] = if D == 2 { [8, 8, 0] } else { [6, 6, 5] };
+    const PLACES: usize = 1 << (Self::PLACE_BITS[0] + Self::PLACE_BITS[1] + Self::PLACE_BITS[2]);
+
+    /// The bits of each index in a tag. An index is stored plus `REACH`, so no tag is 0.
+    const TAG_BITS: usize = 63 / D;
+    const REACH: f64 = (1_u64 << (Self::TAG_BITS - 1)) as f64;
+
+    /// The tag of a cell that is too far out for one. It is in no record.
+    const FAR: u64 = u64::MAX;
+
+    fn new(evicted: Cells) -> Self {
+        Self {
+            words: vec![0.0; WORDS * Self::PLACES + 8],
+            used: Vec::new(),
+            evicted,
+            outcome: Ok(()),
         }
     }
 
-    #[inline(always)]
-    fn add_columns<const D: usize, const TERMS: usize>(
-        &mut self,
-        columns: [&[f64]; 3],
-        weights: &[f64],
-    ) {
-        /// Rows located together in vector registers.
-        const LANES: usize = 64;
-        /// Adding this leaves a whole number, of either sign, in the low bits.
-        const WHOLE: f64 = (3_u64 << 51) as f64;
-        let (bits, lattice) = (RECENT_BITS[D - 2] / D, self.lattice);
-        let (mut indices, mut offsets) = ([[0.0; LANES]; 3], [[0.0; LANES]; 3]);
-        for rows in pieces(0..weights.len(), LANES) {
-            let ([x, y, z], mut keys) =
-                ([0, 1, 2].map(|axis| &columns[axis][rows.clone()]), [0; LANES]);
-            for lane in 0..rows.len().min(LANES) {
-                let position = lattice.whiten_within::<D>(DVec3::new(x[lane], y[lane], z[lane]));
-                for axis in 0..D {
-                    // Adding 0 turns −0 into 0.
-                    let index = position[axis].floor() + 0.0;
-                    (indices[axis][lane], offsets[axis][lane]) = (index, position[axis] - index);
-                    keys[lane] |= ((index + WHOLE).to_bits() % (1 << bits)) << (bits * axis);
-                }
+    fn len(&self) -> usize {
+        self.used.len().max(self.evicted.cells.len())
+    }
+
+    fn table(&self) -> &[[f64; WORDS]] {
+        self.words[self.words.as_ptr().align_offset(64)..].as_chunks().0
+    }
+
+    fn cell(record: &[f64; WORDS]) -> Cell {
+        let (tag, mut cell) =
+            (record[WORDS - 1].to_bits(), Cell { index: DVec3::ZERO, sums: Sums::default() });
+        for axis in 0..D {
+            cell.index[axis] =
+                ((tag >> (Self::TAG_BITS * axis)) % (1 << Self::TAG_BITS)) as f64 - Self::REACH;
+        }
+        cell.sums[..WORDS - 1].copy_from_slice(&record[..WORDS - 1]);
+        cell
+    }
+
+    fn add_rows(&mut self, rows: &JointRows, share: Range<usize>, most: usize) -> Result<()> {
+        const ROWS_PER_CHECK: usize = 1 << 14;
+        let mut tally: Tally = self.evicted.tally;
+        for range in pieces(share, ROWS_PER_CHECK) {
+            if self.len() > most {
+                break;
             }
-            for column in &[x, y, z][..D] {
-                prefetch(column.as_ptr().wrapping_add(BLOCK), size_of::<[f64; LANES]>());
-            }
-            // The cells are beyond the near caches, so all are asked for before any is used.
-            let mut slots = [0; LANES];
-            for (slot, &key) in slots.iter_mut().zip(&keys[..rows.len()]) {
-                *slot = self.recent[key as usize] as usize;
-                prefetch(self.cells.as_ptr().wrapping_add(*slot), size_of::<Cell>());
-            }
-            for (lane, &weight) in (0..LANES).zip(&weights[rows]) {
-                let index = DVec3::new(indices[0][lane], indices[1][lane], indices[2][lane]);
-                let differs = |cell: &Cell| {
-                    (0..D).fold(0, |any, axis| {
-                        any | cell.index[axis].to_bits() ^ index[axis].to_bits()
-                    })
-                };
-                let cell = match self.cells.get_mut(slots[lane]) {
-                    Some(cell) if differs(cell) == 0 => cell,
-                    _ => {
-                        let slot = self.slot(index);
-                        self.recent[keys[lane] as usize] = slot as u32;
-                        &mut self.cells[slot]
+            rows.read(
+                range,
+                &mut tally,
+                #[inline(always)]
+                |columns, weights| {
+                    for rows in pieces(0..weights.len(), LANES) {
+                        let [x, y, z] = columns;
+                        self.add(
+                            [&x[rows.clone()], &y[rows.clone()], &z[rows.clone()]],
+                            &weights[rows],
+                        );
                     }
+                },
+            )?;
+        }
+        self.evicted.tally = tally;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn add(&mut self, [x, y, z]: [&[f64]; 3], weights: &[f64]) {
+        /// Adding this leaves a whole number in the low bits.
+        const WHOLE: f64 = (1_u64 << 52) as f64;
+        let (count, lattice) = (weights.len().min(LANES), self.evicted.lattice);
+        let (x, y, z) = (&x[..count], &y[..count], &z[..count]);
+        let position =
+            |lane: usize| lattice.whiten_within::<D>(DVec3::new(x[lane], y[lane], z[lane]));
+        let (mut offsets, mut tags, mut places) = ([[0.0; LANES]; 3], [0; LANES], [0; LANES]);
+        for lane in 0..count {
+            let (position, mut shift) = (position(lane).to_array(), 0);
+            for axis in 0..D {
+                let index = position[axis].floor();
+                let bits = (index + (Self::REACH + WHOLE)).to_bits() % (1 << Self::TAG_BITS);
+                offsets[axis][lane] = position[axis] - index;
+                tags[lane] |= if index.abs() < Self::REACH {
+                    bits << (Self::TAG_BITS * axis)
+                } else {
+                    Self::FAR
                 };
-                let (x, y, z) = (offsets[0][lane], offsets[1][lane], offsets[2][lane]);
-                let terms = [1.0, weight, x, y, x * x, x * y, y * y, z, x * z, y * z, z * z];
-                (0..TERMS).for_each(|term| cell.sums[term] += weight * terms[term]);
+                // The origin goes in the middle, so that the bulk is on few pages.
+                let side = 1 << Self::PLACE_BITS[axis];
+                places[lane] |= ((bits + side / 2) % side) << shift;
+                shift += Self::PLACE_BITS[axis];
             }
+        }
+        let start = self.words.as_ptr().align_offset(64);
+        let table = &mut self.words[start..].as_chunks_mut::<WORDS>().0[..Self::PLACES];
+        for &place in &places[..count] {
+            prefetch(table.as_ptr().wrapping_add(place as usize), size_of::<[f64; WORDS]>());
+        }
+        for column in &[x, y, z][..D] {
+            prefetch(column.as_ptr().wrapping_add(BLOCK), size_of::<[f64; LANES]>());
+        }
+        for lane in 0..count {
+            let (tag, place) = (tags[lane], places[lane] as usize % Self::PLACES);
+            let offset = DVec3::new(offsets[0][lane], offsets[1][lane], offsets[2][lane]);
+            let record = &mut table[place];
+            if record[WORDS - 1].to_bits() != tag {
+                if tag == Self::FAR {
+                    let index = position(lane).floor() + 0.0;
+                    self.evicted.add_cell(&Cell { index, sums: terms(offset, weights[lane]) });
+                    continue;
+                }
+                match record[WORDS - 1].to_bits() {
+                    0 => self.used.push(place),
+                    _ => self.evicted.add_cell(&Self::cell(record)),
+                }
+                *record = [0.0; WORDS];
+                record[WORDS - 1] = f64::from_bits(tag);
+            }
+            let terms = terms(offset, weights[lane]);
+            (0..WORDS - 1).for_each(|term| record[term] += terms[term]);
         }
     }
 }

@@ -21,7 +21,7 @@ use crate::exec::Exec;
 use crate::kernel::Kernel;
 use crate::matrix::{BandwidthMatrix, padded};
 use crate::query::Quantity;
-use crate::sample::{BLOCK, Column, map_rows_into};
+use crate::sample::{Column, map_rows_into};
 use crate::support::Support;
 
 /// The share of the tolerance that is left for the cells. The sums have the rest.
@@ -79,12 +79,8 @@ impl Model {
         }
         // Cells that leave a few hundred points under a kernel.
         let dimensions = self.cloud.dimensions;
-        let mut cells = Cells::new(self.frame().scaled(if dimensions == 2 { 0.5 } else { 1.0 }));
-        for points in self.cloud.points.chunks(BLOCK) {
-            let [x, y, z] = [0, 1, 2]
-                .map(|axis| Vec::from_iter(points.iter().map(|point| point.position[axis])));
-            cells.add_block([&x, &y, &z], &Vec::from_iter(points.iter().map(|point| point.mass)));
-        }
+        let lattice = self.frame().scaled(if dimensions == 2 { 0.5 } else { 1.0 });
+        let cells = Cells::new(lattice).of_points(&self.cloud.points);
         let (points, supports) = (cells.points().0, self.cloud.supports);
         let cloud = Cloud { dimensions, points, supports, ..Cloud::default() }.into();
         cells.is_precise().then(|| Estimator::new(&Self { cloud, ..*self }, 0.0, exec)).transpose()
