@@ -17,9 +17,9 @@ selects() {
     }' "$scratch/output"
 }
 
-# example LANGUAGE: the first example in that language from the manual.
+# example LANGUAGE PAGE: the first example in that language on a page of the manual.
 example() {
-    sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/p" "$root/docs/c.md" | sed '1d;/^```$/,$d'
+    sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/p" "$root/$2" | sed '1d;/^```$/,$d'
 }
 
 # Staged, then moved into place, as a package manager would do it.
@@ -45,10 +45,12 @@ cc -static demo.c -o static $(pkg-config --static --cflags --libs kernfold) -Wl,
 selects ./static
 
 echo "The manual's examples"
-example c | cc -std=c99 -x c - -o example $shared
-./example
-example cpp | c++ -std=c++17 -x c++ - -o example $shared
-./example
+for page in README.md docs/c.md; do
+    example c $page | cc -std=c99 -x c - -o example $shared
+    ./example
+    example cpp $page | c++ -std=c++17 -x c++ - -o example $shared
+    ./example
+done
 
 echo "CMake"
 cmake -S cmake -B build -DCMAKE_PREFIX_PATH="$prefix" >/dev/null

@@ -52,3 +52,4 @@ run_julia --project="$work/installed" -e '
     isapprox(fit.bandwidth, 0.102627; rtol = 1e-3) || error("wrong LSCV bandwidth")
 ' "file://$work/kernfold.git" "$root/tests/data/eruptions.txt"
 run_julia --project="$work/installed" "$root/bindings/julia/examples/distributed.jl"
+"$root/tests/manual.sh" julia "${JULIA:-julia}" --startup-file=no --project="$work/installed"

@@ -38,6 +38,7 @@ if ! _R_CHECK_TESTS_NLINES_=0 R CMD check --as-cran --no-manual --library=from-t
 fi
 grep -h '^\[ FAIL' kernfold.Rcheck/tests/testthat.Rout | tail -n 1
 run_lscv from-tarball
+R_LIBS="$work/from-tarball" "$repository/tests/manual.sh" r Rscript
 R_LIBS="$work/from-tarball" Rscript from-tarball/kernfold/examples/cluster.R
 
 # A snapshot of the working tree, so that both routes test the same sources.
