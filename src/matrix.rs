@@ -64,6 +64,9 @@ impl BandwidthMatrix {
     }
 
     pub(crate) fn new(dimensions: usize, widths: DVec3, correlation: DMat3) -> Result<Self> {
+        // Exactly symmetric, with a unit diagonal, since that is all that the stored form keeps.
+        let [_, xy, xz, _, _, yz, ..] = correlation.to_cols_array();
+        let correlation = DMat3::from_cols_array(&[1.0, xy, xz, xy, 1.0, yz, xz, yz, 1.0]);
         let matrix = Self { dimensions, widths, correlation };
         matrix.check_room(&Default::default())?;
         cholesky(correlation, [0, 1, 2]).map_err(not_positive_definite)?;

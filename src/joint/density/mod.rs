@@ -30,8 +30,11 @@ const SHARE_FOR_CELLS: f64 = 0.5;
 /// Below this, a grid would be too fine to repay making.
 const SMALLEST_FAST_TOL: f64 = 1e-10;
 
-/// The error of the sums that log densities are taken from, and that stand in for the direct sum.
+/// The error of the sums that log densities are taken from.
 const PRECISE: f64 = 2e-5;
+
+/// The error of the sums that integrals and searches use, where the fit's own are finer.
+const SKETCHED: f64 = 2e-4;
 
 /// The promised error of a Gaussian log density near 0.
 const LOG_TOL: f64 = 1e-3;
@@ -71,8 +74,8 @@ impl Model {
         /// Up to this many points, a compact kernel's own sums are quick enough.
         const FEW: usize = 1 << 13;
         if self.kernel == Kernel::Gaussian {
-            let is_slow = self.summing_error() < PRECISE;
-            return is_slow.then(|| Estimator::new(self, PRECISE, exec)).transpose();
+            let is_slow = self.summing_error() < SKETCHED;
+            return is_slow.then(|| Estimator::new(self, SKETCHED, exec)).transpose();
         }
         if self.cloud.points.len() <= FEW {
             return Ok(None);

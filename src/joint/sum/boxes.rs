@@ -112,7 +112,9 @@ impl Search<'_> {
         /// Fewer points of a subsample say too little about where the others are.
         const LEAST_SEEN: usize = 8;
         let (seen, is_partial) = (points.len() as f64, self.stride > 1.0);
-        let directly = NODES_PER_POINT * seen * self.stride;
+        // Among many others a point is dearer, since more values are asked for there.
+        let effort = self.plan.effort().min(SUBSAMPLE as f64 * 4.0 / (seen * self.stride)).max(1.0);
+        let directly = NODES_PER_POINT * seen * self.stride / effort;
         if points.len() < if is_partial { LEAST_SEEN } else { 2 } {
             return directly;
         }

@@ -61,6 +61,12 @@ impl Plan {
         self.lengths(extent).element_product()
     }
 
+    /// The work of one node, over that at the default tolerance and a fixed bandwidth.
+    pub fn effort(&self) -> f64 {
+        const USUAL_MARGIN: f64 = 14.0;
+        self.rungs.len() as f64 * (self.margin.max_element() / USUAL_MARGIN).max(1.0)
+    }
+
     /// Lagrange's weight, on one rung, for a point of this scale.
     #[inline(always)]
     fn weight(&self, rung: f64, log_scale: f64) -> f64 {

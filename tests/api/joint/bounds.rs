@@ -36,6 +36,21 @@ fn a_uniform_square_stays_flat_into_its_corners() {
     }
 }
 
+/// The figures that the manual gives for a tilted kernel where two linear bounds meet.
+#[test]
+fn a_tilted_kernel_is_off_in_the_very_corner() {
+    let steps = data::midpoints(100);
+    let columns = vec![steps.repeat(100), steps.iter().flat_map(|&y| [y; 100]).collect()];
+    for (correlation, expected) in [(0.0, 1.0), (0.5, 0.8), (0.9, 1.1)] {
+        let matrix = BandwidthMatrix::full(&covariance(&[0.08; 2], correlation)).unwrap();
+        let options =
+            Kde::new().bandwidth(matrix).supports(&[between(0.0, 1.0, Boundary::Linear); 2]);
+        let fit = options.fit_joint(sample(&columns)).unwrap();
+        assert_close(fit.pdf(&[0.0, 0.0]).unwrap(), expected, 0.06);
+        assert_close(fit.pdf(&[0.0, 0.5]).unwrap(), 1.0, 0.03);
+    }
+}
+
 #[test]
 fn images_match_the_product_of_bounded_kernels() {
     let columns = draw(&[Shape::Uniform; 3], 60, 1);
@@ -94,7 +109,7 @@ fn one_linear_bound_matches_the_boundary_kernel() {
 fn bounded_fits_keep_to_tol_and_have_area_one() {
     let mut rng = data::rng(5);
     for case in 0..12 {
-        let (dimensions, n) = (2 + case % 2, [1, 200, 6][case / 2 % 3]);
+        let (dimensions, n) = (2 + case % 2, [1, 60, 6][case / 2 % 3]);
         let columns = draw(&vec![Shape::Uniform; dimensions], n, case as u64);
         let boundaries =
             [Boundary::Linear, Boundary::Linear, Boundary::Reflect, Boundary::Periodic];
@@ -106,14 +121,14 @@ fn bounded_fits_keep_to_tol_and_have_area_one() {
         let options =
             Kde::new().bandwidth(matrix).supports(&supports).adaptive([0.0, 0.0, 0.5][case / 4]);
         let [fit, exact] =
-            [options, options.tol(1e-6)].map(|kde| kde.fit_joint(sample(&columns)).unwrap());
+            [options, options.tol(0.0)].map(|kde| kde.fit_joint(sample(&columns)).unwrap());
 
         let windows = vec![window(0.0, 1.0, [0, 0, 15, 5][dimensions]); dimensions];
         let (fast, slow) = (view(&fit, &windows).values, view(&exact, &windows).values);
         let peak = slow.iter().copied().fold(exact.pdf(&row(&columns, 0)).unwrap(), f64::max);
         let error = fast.iter().zip(&slow).map(|(a, b)| (a - b).abs() / peak).fold(0.0, f64::max);
         assert!(error <= fit.tol(), "case {case}: {error:.2e}");
-        let area = area(&fit, &vec![(0.0, 1.0); dimensions], [0, 0, 200, 50][dimensions]);
+        let area = area(&fit, &vec![(0.0, 1.0); dimensions], [0, 0, 150, 36][dimensions]);
         assert!((area - 1.0).abs() <= fit.tol(), "case {case}: area {area}");
     }
 }

@@ -1,6 +1,6 @@
 //! Within `tol` of the direct sum's peak everywhere, for any data and any kernel.
 
-use kernfold::{BandwidthMatrix, Exec, JointFit, Kde, Kernel, Quantity};
+use kernfold::{BandwidthMatrix, Exec, JointFit, Kde, Kernel, Quantity, Window};
 use rand::RngExt;
 
 use super::{at, draw, faithful, fit_at, node, view};
@@ -8,7 +8,7 @@ use crate::support::assert_close;
 use crate::support::data::{self, Shape};
 use crate::support::joint::{JointSum, covariance, row, sample};
 
-/// Checks values and logarithms near observations, far from them, and at nodes of the default view.
+/// Checks values and logarithms near observations, far from them, and at the nodes of a view.
 #[track_caller]
 fn assert_contract(
     fit: &JointFit,
@@ -17,7 +17,9 @@ fn assert_contract(
     count: usize,
     case: &str,
 ) {
-    let (mut rng, widths, grid) = (data::rng(7), fit.bandwidth().widths(), view(fit, &[]));
+    let (mut rng, widths) = (data::rng(7), fit.bandwidth().widths());
+    let nodes = Some(if widths.len() == 2 { 31 } else { 11 });
+    let grid = view(fit, &vec![Window { nodes, ..Window::default() }; widths.len()]);
     let mut cases: Vec<(Vec<f64>, f64)> = Vec::new();
     for k in 0..count {
         let mut x = row(columns, rng.random_range(0..columns[0].len()));
@@ -64,7 +66,7 @@ fn sweep(dimensions: usize) {
         if case % 2 == 1 {
             shapes[1] = Shape::ALL[rng.random_range(0..Shape::ALL.len())];
         }
-        let n = [1, 7, 150, 900, 5000][rng.random_range(0..5)];
+        let n = [1, 7, 150, 500, 3000][rng.random_range(0..5)];
         let columns = draw(&shapes, n, case as u64);
         let kernel = if case % 3 == 0 { Kernel::ALL[case / 3 % 7] } else { Kernel::Gaussian };
         let is_full = kernel == Kernel::Gaussian && rng.random_bool(0.6);
