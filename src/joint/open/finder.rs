@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use super::{Node, Tree};
+use crate::exec::fetch;
 use crate::summary::splits::{cell_start, common_width};
 
 /// Points that go down the tree together, so that their reads from memory overlap.
@@ -99,6 +100,15 @@ impl Finder {
         fork.links[usize::from(x.as_ref()[fork.axis as usize] >= fork.threshold)]
     }
 
+    #[inline(always)]
+    fn fetch(&self, link: u32) {
+        // The last fork stands in for a leaf, which saves a branch that is hard to predict.
+        self.forks
+            .get((link as usize).min(self.forks.len().wrapping_sub(1)))
+            .into_iter()
+            .for_each(fetch);
+    }
+
     /// The slots for at most [`LANES`] points.
     #[inline(always)]
     pub fn find(&self, points: &[DVec3]) -> [u32; LANES] {
@@ -111,6 +121,7 @@ impl Finder {
             }
         }
         for (lane, &link) in links[..points.len()].iter().enumerate() {
+            self.fetch(link);
             going[count] = lane;
             count += usize::from(link < LEAF);
         }
@@ -118,6 +129,7 @@ impl Finder {
             for turn in 0..std::mem::take(&mut count) {
                 let lane = going[turn];
                 links[lane] = self.step(links[lane], &points[lane]);
+                self.fetch(links[lane]);
                 going[count] = lane;
                 count += usize::from(links[lane] < LEAF);
             }
