@@ -71,7 +71,7 @@ fn errors(cases: &[Case]) {
 }
 
 fn milliseconds(options: Kde, columns: &[Vec<f64>]) -> f64 {
-    const BUDGET: Duration = Duration::from_millis(100);
+    const BUDGET: Duration = Duration::from_millis(40);
     let (began, mut best) = (Instant::now(), Duration::MAX);
     while began.elapsed() < BUDGET {
         let start = Instant::now();
@@ -82,13 +82,16 @@ fn milliseconds(options: Kde, columns: &[Vec<f64>]) -> f64 {
 }
 
 fn times() {
-    println!("{:14} {:>8} {:>9} {:>9}  (ms)", "mixture", "n", "auto", "normal");
+    println!("{:14} {:>8}    normal      auto      lscv  adaptive       lcv  (ms)", "mixture", "n");
     for name in ["correlated", "peaked", "correlated_3d"] {
         for n in [100, 10_000, 100_000, 1_000_000] {
             let columns = JointMixture::named(name).draw(n, &mut data::rng(1));
             print!("{name:14} {n:8}");
-            for method in [Method::Auto, Method::Normal] {
-                print!(" {:9.3}", milliseconds(Kde::new().bandwidth(method), &columns));
+            let slow = [Kde::new().adaptive(0.5), Kde::new().bandwidth(Method::Lcv)];
+            let quick =
+                [Method::Normal, Method::Auto, Method::Lscv].map(|m| Kde::new().bandwidth(m));
+            for options in quick.into_iter().chain(slow.into_iter().filter(|_| n <= 10_000)) {
+                print!(" {:9.3}", milliseconds(options, &columns));
             }
             println!();
         }

@@ -12,7 +12,7 @@ use crate::sample::{Chains, Rows};
 use crate::support::Support;
 
 /// With fewer effective draws than this, blocks are too short to be independent.
-const POOR_MIXING: f64 = 100.0;
+pub(crate) const POOR_MIXING: f64 = 100.0;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Blocks {

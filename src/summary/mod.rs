@@ -15,7 +15,7 @@ mod reduce;
 mod spread;
 mod ties;
 
-pub(crate) use blocks::Blocks;
+pub(crate) use blocks::{Blocks, POOR_MIXING};
 pub(crate) use open::{Cell, OpenSummary, Snapshot, splits};
 use reduce::Reduced;
 pub(crate) use reduce::Resolution;

@@ -61,6 +61,14 @@ impl JointMixture {
         self.components[0].mean.len()
     }
 
+    /// The density, as a function.
+    pub fn pdf(&self) -> impl Fn(&[f64]) -> f64 {
+        let zero = vec![0.0; self.dimensions().pow(2)];
+        let parts: Vec<_> =
+            self.components.iter().map(|c| (c, normal(&c.covariance, &zero))).collect();
+        move |x| parts.iter().map(|(c, shape)| c.weight * shape(x, &c.mean)).sum()
+    }
+
     pub fn draw(&self, n: usize, rng: &mut Rng) -> Columns {
         let (d, mut columns) = (self.dimensions(), vec![Vec::new(); self.dimensions()]);
         for _ in 0..n {

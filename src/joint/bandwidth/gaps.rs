@@ -1,5 +1,7 @@
 //! An axis with its wide gaps closed up. Near pairs keep their distance, and far ones stay far.
 
+use crate::grid::GOLDEN;
+
 /// A stretch of the axis that holds data.
 #[derive(Clone, Copy)]
 struct Run {
@@ -30,22 +32,21 @@ impl Gaps {
             }
         }
         cells.sort_unstable_by(f64::total_cmp);
-        let (mut runs, mut place, mut place_of_zero) = (Vec::new(), 0.0, 0.0);
-        for run in cells.chunk_by(|a, b| b - a <= CELLS_PER_GAP + 1.0) {
+        let (mut runs, mut extent, mut place_of_zero) = (Vec::new(), 0.0, 0.0);
+        for (count, run) in cells.chunk_by(|a, b| b - a <= CELLS_PER_GAP + 1.0).enumerate() {
+            // Even gaps would make a comb of lone values, which would pass for structure.
+            let uneven = 1.0 + (GOLDEN * (count as f64).powi(2)).fract() / 2.0;
+            let place = if count == 0 { 0.0 } else { extent + uneven * widest };
             let (first, last) = (run[0], run[run.len() - 1]);
             if (first..=last).contains(&0.0) {
                 place_of_zero = place - first * width;
             }
-            runs.push(Run { start: first * width, place });
-            place += (last - first + 1.0) * width + widest;
+            // Half a gap early, so that a value rounded to just below its run is still in it.
+            runs.push(Run { start: first * width - widest / 2.0, place: place - widest / 2.0 });
+            extent = place + (last - first + 1.0) * width;
         }
         runs.iter_mut().for_each(|run| run.place -= place_of_zero);
-        // Half a gap early, so that a value rounded to just below its run is still in it.
-        runs.iter_mut().for_each(|run| {
-            *run = Run { start: run.start - widest / 2.0, place: run.place - widest / 2.0 }
-        });
-        runs.drain(..usize::from(runs.len() == 1));
-        Self { runs, extent: place - widest }
+        Self { runs: if runs.len() > 1 { runs } else { Vec::new() }, extent }
     }
 
     #[inline(always)]

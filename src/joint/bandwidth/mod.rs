@@ -3,6 +3,7 @@
 //! Matrices are held as triangular roots L, with H = L Lᵀ, in the units of a [`Survey`].
 
 // Each group imports only from the groups above it.
+mod blocks;
 mod column;
 mod gaps;
 mod rules;
@@ -15,15 +16,23 @@ mod torus;
 
 mod auto;
 
+mod cv;
+mod scattered;
+
+mod adaptive;
+
 use std::str::FromStr;
 use std::sync::Arc;
 
+use blocks::Blocks;
+use glam::DVec3;
 use survey::Survey;
 
 use super::cloud::Cloud;
+use super::density::Model;
 use crate::bandwidth::Method;
 use crate::density::Adaptation;
-use crate::error::{Error, ErrorKind, Note, Result, ensure, parse_name};
+use crate::error::{Error, Note, Result, ensure, parse_name};
 use crate::exec::Exec;
 use crate::kernel::Kernel;
 use crate::matrix::BandwidthMatrix;
@@ -83,51 +92,65 @@ pub(crate) struct Request {
 }
 
 /// Applies a method to a cloud.
-pub(crate) fn select(cloud: &Arc<Cloud>, request: Request, exec: Exec) -> Result<JointSelection> {
-    let Request { method, kernel, shape, .. } = request;
-    require_pairs(cloud)?;
-    let (bandwidth, notes) = match method {
-        Method::Normal | Method::Scott => (rules::select(cloud, method, shape)?, Vec::new()),
-        Method::Auto => {
-            let survey = Survey::new(cloud, shape)?;
-            let choice = auto::select(&survey, kernel, exec)?;
-            (survey.bandwidth(choice.root)?, choice.notes)
-        }
-        _ => {
-            let message = format!(
-                "the method \"{}\" is for one dimension; use \"auto\", \"lscv\", \"lcv\", \"normal\" \
-                 or \"scott\"",
-                method.name()
-            );
-            return Err(Error::new(ErrorKind::Unsupported, message));
-        }
+pub(crate) fn select(
+    cloud: &Arc<Cloud>,
+    request: Request,
+    mut exec: Exec,
+) -> Result<JointSelection> {
+    let Request { method, kernel, shape, sensitivity } = request;
+    let selection = |bandwidth, notes, adaptation| JointSelection {
+        bandwidth,
+        method: Some(method),
+        notes,
+        adaptation,
     };
-    Ok(JointSelection { bandwidth, method: Some(method), notes, adaptation: None })
+    ensure!(
+        has_score(method) || matches!(method, Method::Auto | Method::Normal | Method::Scott),
+        Unsupported,
+        "the method \"{}\" is for one dimension; use \"auto\", \"lscv\", \"lcv\", \"normal\" or \"scott\"",
+        method.name()
+    );
+    if matches!(method, Method::Normal | Method::Scott) {
+        Blocks::of(cloud)?;
+        return Ok(selection(rules::select(cloud, method, shape)?, Vec::new(), None));
+    }
+    let survey = Survey::new(cloud, shape)?;
+    let (mut choice, mut adaptation) = (auto::select(&survey, kernel, exec.step(0.3))?, None);
+    if has_score(method) {
+        choice = cv::select(&survey, (method, kernel), choice, exec)?;
+    } else if sensitivity > 0.0 {
+        let (multiple, chosen) = adaptive::select(&survey, &choice, sensitivity, exec)?;
+        (choice.root, adaptation) = (survey.scaled(choice.root, multiple), Some(chosen));
+    } else {
+        choice.notes.extend(scattered::note(&survey, &choice, &exec)?);
+    }
+    Ok(selection(survey.bandwidth(choice.root)?, choice.notes, adaptation))
+}
+
+fn has_score(method: Method) -> bool {
+    matches!(method, Method::Lscv | Method::M1 | Method::Lcv)
 }
 
 /// A method's score at one bandwidth: by direct sums if `exact`.
 pub(crate) fn score(
-    _: &Arc<Cloud>,
-    request: Request,
-    _: &BandwidthMatrix,
-    _exact: bool,
-    _: &Exec,
+    cloud: &Arc<Cloud>,
+    Request { method, kernel, .. }: Request,
+    bandwidth: &BandwidthMatrix,
+    exact: bool,
+    exec: &Exec,
 ) -> Result<f64> {
-    let _ = request.sensitivity;
-    Err(Error::new(ErrorKind::Unsupported, "joint scores are not available"))
-}
-
-/// The stretches of a cloud's chains that are nearly independent of each other.
-fn blocks(cloud: &Cloud) -> Vec<std::ops::Range<usize>> {
-    if cloud.chains.is_empty() { Vec::new() } else { crate::sample::blocks_of(&cloud.chains) }
-}
-
-fn require_pairs(cloud: &Cloud) -> Result<()> {
     ensure!(
-        cloud.self_pairs < 1.0 - 1e-9,
-        NoSpread,
-        "a single observation has all of the weight, so there is no spread to choose a bandwidth \
-         from; give the bandwidth"
+        has_score(method),
+        Unsupported,
+        "the method \"{}\" has no joint cross-validation score; use \"lscv\", \"m1\" or \"lcv\"",
+        method.name()
     );
-    Ok(())
+    let error = if exact { 0.0 } else { cv::summing_error(cloud.dimensions) };
+    let model =
+        Model { cloud: cloud.clone(), kernel, bandwidth: *bandwidth, adaptation: None, tol: error };
+    cv::LeftOut::new(model, &Blocks::of(cloud)?, error, exec)?.score(
+        method,
+        DVec3::ONE,
+        &exec.finished(),
+    )
 }

@@ -5,11 +5,14 @@ use std::sync::Arc;
 use glam::{DMat3, DVec3};
 
 use super::Shape;
+use super::blocks::Blocks;
 use super::column::{self, Column, Pick, PointMass, Steps};
 use super::rules::Covariance;
 use super::search::Freedom;
 use crate::error::{Note, NoteKind, Result};
 use crate::joint::cloud::{Cloud, Point};
+use crate::joint::density::Model;
+use crate::kernel::Kernel;
 use crate::matrix::{BandwidthMatrix, outer};
 use crate::support::Boundary;
 
@@ -28,6 +31,11 @@ pub(super) enum Ends {
 }
 
 impl Ends {
+    /// Whether the axis is continued as a circle.
+    pub fn is_closed(self) -> bool {
+        matches!(self, Self::Periodic | Self::TwoMirrors)
+    }
+
     pub fn is_mirrored(self) -> bool {
         matches!(self, Self::OneMirror | Self::TwoMirrors)
     }
@@ -38,6 +46,7 @@ impl Ends {
 pub(super) struct Survey {
     /// Without its point masses.
     pub cloud: Arc<Cloud>,
+    pub blocks: Blocks,
     pub shape: Shape,
     origin: DVec3,
     pub units: DVec3,
@@ -48,6 +57,8 @@ pub(super) struct Survey {
     /// Only a diagonal matrix can be chosen for such data.
     pub is_collinear: bool,
     pub ends: [Ends; 3],
+    /// How much wider each axis's boundary kernel should be than mirrored data ask for.
+    pub for_slopes: DVec3,
     /// The step of each column's ties, or 0.
     pub steps: DVec3,
     /// The bandwidths below which the estimate would show those.
@@ -81,6 +92,7 @@ impl Survey {
         let point = |pick: &Pick| Point { mass: pick.mass, ..cloud.points[pick.index] };
         let mut survey = Self {
             cloud: cloud.clone(),
+            blocks: Blocks::of(cloud)?,
             shape,
             origin: DVec3::ZERO,
             units: DVec3::ONE,
@@ -88,6 +100,7 @@ impl Survey {
             scatter: Covariance::new(cloud.dimensions, DMat3::IDENTITY),
             is_collinear: false,
             ends: [Ends::Open; 3],
+            for_slopes: DVec3::ONE,
             steps: DVec3::ZERO,
             least: DVec3::ZERO,
             is_all_rounded: true,
@@ -164,6 +177,11 @@ impl Survey {
         /// Two mirrored axes leave the kernel no correlation between them. Past this one, that
         /// costs more than the second jump does.
         const MOST_CORRELATION: f64 = 0.7;
+        /// A mirror makes a kink of a slope, which the linear boundary kernel has no bias from. By trial
+        /// on exponential, half-normal and beta data, it should be wider by this share.
+        const WIDENING: f64 = 0.25;
+        /// About the mass that those have beside their bound.
+        const FULL_MASS: f64 = 0.15;
         // A fifth of the mass, this near, that a jump needs to stand out from the noise.
         let least_mass = self.cloud.self_pairs.sqrt() / 4.0;
         let masses = |axis: usize| columns[axis].masses_at_bounds(self.units[axis] / 4.0);
@@ -183,6 +201,9 @@ impl Survey {
                 [false, true] => (Ends::OneMirror, support.upper),
                 [true, true] => (Ends::TwoMirrors, support.lower),
             };
+            if support.is_linear() {
+                self.for_slopes[axis] += WIDENING * ((masses[0] + masses[1]) / FULL_MASS).min(1.0);
+            }
         }
     }
 
@@ -251,6 +272,34 @@ impl Survey {
         }
         normals.sort_by_key(|&(order, _)| order);
         normals.into_iter().skip(1).map(|(_, normal)| normal).collect()
+    }
+
+    /// The root of a kernel `factor` times as wide.
+    pub fn scaled(&self, root: DMat3, factor: f64) -> DMat3 {
+        let along_z = if self.dimensions() == 2 { 1.0 } else { factor };
+        root * DMat3::from_diagonal(DVec3::new(factor, factor, along_z))
+    }
+
+    /// A kernel's widths over the most that the bounds call for. Between two, a flat density would
+    /// have it grow without end.
+    fn crowding(&self, root: DMat3) -> DVec3 {
+        let parts = self.ends.map(|ends| if ends == Ends::Periodic { 3.0 } else { 2.0 });
+        [0, 1, 2].map(|axis| root.row(axis).length() * parts[axis] / self.width(axis)).into()
+    }
+
+    pub fn has_room_for(&self, root: DMat3) -> bool {
+        self.crowding(root).max_element() <= 1.0
+    }
+
+    /// The kernel, narrowed along each axis that has no room for it.
+    pub fn narrowed(&self, root: DMat3) -> DMat3 {
+        DMat3::from_diagonal((0.999 / self.crowding(root)).min(DVec3::ONE)) * root
+    }
+
+    /// The fixed estimate with this root.
+    pub fn model(&self, kernel: Kernel, root: DMat3) -> Result<Model> {
+        let (cloud, bandwidth) = (self.cloud.clone(), self.bandwidth(root)?);
+        Ok(Model { cloud, kernel, bandwidth, adaptation: None, tol: 0.0 })
     }
 
     /// The matrix with this root, in the data's own units.

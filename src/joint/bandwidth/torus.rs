@@ -33,10 +33,21 @@ pub(super) struct Room {
 pub(super) struct Wave {
     /// In radians to a node.
     pub frequency: DVec3,
-    /// The place of its term in a [transform](Torus::transform).
-    pub index: usize,
+    /// The place of its term in a transform.
+    index: usize,
     /// What undoes the spline's blur in that term's square.
-    pub sharpening: f64,
+    sharpening: f64,
+}
+
+/// The sample's power at one frequency.
+#[derive(Clone, Copy)]
+pub(super) struct Power {
+    /// P.
+    pub whole: f64,
+    /// The part of it from pairs that are left out together.
+    pub own: f64,
+    /// For chains, the variance of the mean of the blocks' characteristic functions.
+    pub between_blocks: f64,
 }
 
 pub(super) struct Torus<'a> {
@@ -46,26 +57,24 @@ pub(super) struct Torus<'a> {
     lengths: [usize; 3],
     gaps: [Gaps; 3],
     pub band: f64,
-    /// Whether some of the points overlap others, or come within the margin of them.
-    #[expect(dead_code)]
-    pub overlaps: bool,
+    /// Along each open axis that is too long, how far from the origin points are clear of others.
+    clear: DVec3,
 }
 
 impl<'a> Torus<'a> {
     /// A torus for `points`, on which a kernel of this root is `nodes` wide along each axis.
     pub fn new(survey: &'a Survey, points: &[Point], root: DMat3, nodes: f64, room: Room) -> Self {
         let mut rows = aligned(survey, root, nodes).transpose();
-        let (mut lengths, mut gaps, mut overlaps) = ([1; 3], <[Gaps; 3]>::default(), false);
+        let (mut lengths, mut gaps, mut clear) = ([1; 3], <[Gaps; 3]>::default(), DVec3::INFINITY);
         for axis in 0..survey.dimensions() {
             let (row, ends) = (rows.col(axis), survey.ends[axis]);
             let copies = if ends.is_mirrored() { 2.0 } else { 1.0 };
-            if matches!(ends, Ends::Periodic | Ends::TwoMirrors) {
+            if ends.is_closed() {
                 // A whole number of laps keeps the two ends together.
                 let period = copies * survey.width(axis) * row[axis];
                 let laps = (period / room.longest as f64).ceil();
                 lengths[axis] = quick_length(period / laps);
                 *rows.col_mut(axis) *= lengths[axis] as f64 * laps / period;
-                overlaps |= laps > 1.0;
             } else {
                 let along = points.iter().map(|point| row.dot(survey.standardise(point.position)));
                 gaps[axis] = vectorised(
@@ -74,10 +83,12 @@ impl<'a> Torus<'a> {
                 );
                 let needed = copies * gaps[axis].extent + room.margin;
                 lengths[axis] = quick_length(needed.min(room.longest as f64));
-                overlaps |= needed > room.longest as f64;
+                if needed > lengths[axis] as f64 {
+                    clear[axis] = (lengths[axis] as f64 - room.margin) / 2.0;
+                }
             }
         }
-        Self { survey, to_nodes: rows.transpose(), lengths, gaps, band: room.band, overlaps }
+        Self { survey, to_nodes: rows.transpose(), lengths, gaps, band: room.band, clear }
     }
 
     /// The number of nodes: a sum over all frequencies, over this, is an integral over (2π)ᵈ.
@@ -90,7 +101,7 @@ impl<'a> Torus<'a> {
         TAU / DVec3::from(self.lengths.map(|length| length as f64))
     }
 
-    fn highest(&self) -> [usize; 3] {
+    pub fn highest(&self) -> [usize; 3] {
         (self.band / self.spacing()).to_array().map(|steps| steps as usize)
     }
 
@@ -120,8 +131,52 @@ impl<'a> Torus<'a> {
         waves
     }
 
+    /// The mass that may have been wound onto other points.
+    pub fn wound_mass(&self, points: &[Point]) -> f64 {
+        if self.clear == DVec3::INFINITY {
+            return 0.0;
+        }
+        let is_wound = |point: &&Point| self.place(point).abs().cmpgt(self.clear).any();
+        points.iter().filter(is_wound).map(|point| point.mass).sum()
+    }
+
+    /// The power of the survey's cloud at each of these waves.
+    pub fn powers(&self, waves: &[Wave], exec: &Exec) -> Result<Vec<Power>> {
+        let Survey { cloud, blocks, .. } = self.survey;
+        if blocks.ranges.is_empty() {
+            let transform = self.transform(&cloud.points, exec)?;
+            let power = |wave: &Wave| Power {
+                whole: wave.sharpening * transform[wave.index].norm_sqr(),
+                own: cloud.self_pairs,
+                between_blocks: 0.0,
+            };
+            return Ok(waves.iter().map(power).collect());
+        }
+        // Over the blocks: Σφ, Σ mass × φ and Σ|φ|².
+        let mut sums = vec![(Complex64::ZERO, Complex64::ZERO, 0.0); waves.len()];
+        for (done, (block, mass)) in blocks.ranges.iter().zip(&blocks.masses).enumerate() {
+            exec.report(done as f64 / blocks.ranges.len() as f64)?;
+            let transform =
+                self.transform(&cloud.points[block.clone()], &exec.without_progress())?;
+            for (wave, sum) in waves.iter().zip(&mut sums) {
+                let part = transform[wave.index];
+                *sum = (sum.0 + part, sum.1 + part * mass, sum.2 + part.norm_sqr());
+            }
+        }
+        let power = |(wave, (whole, weighted, own)): (&Wave, (Complex64, Complex64, f64))| {
+            let (power, shared) = (whole.norm_sqr(), (weighted * whole.conj()).re);
+            let scatter = own - 2.0 * shared + (1.0 - blocks.cross_pairs) * power;
+            Power {
+                whole: wave.sharpening * power,
+                own: wave.sharpening * own,
+                between_blocks: wave.sharpening * scatter / blocks.cross_pairs,
+            }
+        };
+        Ok(waves.iter().zip(sums).map(power).collect())
+    }
+
     /// Σ mass × exp(−iωᵀx), blurred by the spline. Along a mirrored axis the wave is √2 cos ωx.
-    pub fn transform(&self, points: &[Point], exec: &Exec) -> Result<Vec<Complex64>> {
+    fn transform(&self, points: &[Point], exec: &Exec) -> Result<Vec<Complex64>> {
         const POINTS_PER_REPORT: usize = 1 << 16;
         let mut mesh = Mesh::new(self.lengths.map(|length| length + 3 * usize::from(length > 1)));
         for (done, part) in points.chunks(POINTS_PER_REPORT).enumerate() {
@@ -139,14 +194,18 @@ impl<'a> Torus<'a> {
     }
 
     #[inline(always)]
+    fn place(&self, point: &Point) -> DVec3 {
+        let DVec3 { x, y, z } = self.to_nodes * self.survey.standardise(point.position);
+        DVec3::new(self.gaps[0].closed(x), self.gaps[1].closed(y), self.gaps[2].closed(z))
+    }
+
+    #[inline(always)]
     fn spread(&self, points: &[Point], mesh: &mut Mesh) {
         let lengths = DVec3::from(self.lengths.map(|length| length as f64));
         // A stencil at either very end could leave the mesh.
         let (rates, first, last) = (lengths.recip(), DVec3::splat(1e-9), lengths - 1e-9);
         for point in points {
-            let DVec3 { x, y, z } = self.to_nodes * self.survey.standardise(point.position);
-            let [along_x, along_y, along_z] = &self.gaps;
-            let at = DVec3::new(along_x.closed(x), along_y.closed(y), along_z.closed(z));
+            let at = self.place(point);
             let wound = at - (at * rates).floor() * lengths;
             mesh.spread(wound.max(first).min(last) + 1.0, point.mass);
         }
@@ -157,6 +216,12 @@ impl<'a> Torus<'a> {
 pub(super) fn conditional_widths(root: DMat3) -> DVec3 {
     let inverse = root.inverse();
     DVec3::from([0, 1, 2].map(|axis| inverse.col(axis).length())).recip()
+}
+
+/// About a kernel's least and greatest width in any direction. In two dimensions they span 1.
+pub(super) fn width_range(root: DMat3) -> (f64, f64) {
+    let widest = (root * root.transpose()).diagonal().max_element().sqrt();
+    (conditional_widths(root).min_element(), widest)
 }
 
 /// The map to nodes: along the kernel, except that a period must lie along an axis of the grid.

@@ -87,7 +87,7 @@ impl Estimator {
 
     /// Visits the whitened images of `x` that are within `reach` of the support.
     #[inline]
-    fn for_each_image(&self, x: DVec3, reach: DVec3, mut visit: impl FnMut(DVec3)) {
+    pub fn for_each_image(&self, x: DVec3, reach: DVec3, mut visit: impl FnMut(DVec3)) {
         let near = |axis: usize| {
             let images = self.images[axis].iter().map(move |image| image.of(x[axis]));
             images.filter(move |&image| self.supports[axis].depth(image) >= -reach[axis])
@@ -130,7 +130,7 @@ impl Estimator {
     }
 
     /// The product, over the axes, of what the 1-D linear boundary kernel multiplies a sum by.
-    fn boundary_factor(&self, x: DVec3, terms: Terms) -> f64 {
+    pub fn boundary_factor(&self, x: DVec3, terms: Terms) -> f64 {
         let (frame, kernel) = (self.frame(), self.sum.bumps.kernel);
         let offset = frame.root * terms.moment / terms.value;
         let along = |axis: usize| {

@@ -5,6 +5,8 @@ mod bad_input;
 mod bounds;
 mod contract;
 mod queries;
+mod selectors;
+mod selectors_cv;
 mod views;
 
 use kernfold::{BandwidthMatrix, Exec, JointFit, JointView, Kde, Window};

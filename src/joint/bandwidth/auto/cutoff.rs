@@ -35,7 +35,10 @@ impl Cutoff {
         /// The search stays within this many radii of the best of the first shapes.
         const REACH: f64 = 3.0;
         const PRECISION: f64 = 0.03;
-        let excess = |term: &Term| term.power - PENALTY * term.noise;
+        // A cosine has one degree of freedom where a wave has two, so its noise strays further.
+        let mirrors = survey.ends.iter().filter(|ends| ends.is_mirrored()).count();
+        let penalty = PENALTY * (1.0 + mirrors as f64 / survey.dimensions() as f64);
+        let excess = |term: &Term| term.power - penalty * term.noise;
         let freedom = survey.turning(|axis| !survey.ends[axis].is_mirrored());
         let scans =
             shapes(survey, &freedom).into_iter().map(|shape| scan(terms, shape, band, excess));

@@ -10,10 +10,11 @@ mod noise;
 use std::f64::consts::PI;
 
 use cutoff::Cutoff;
-use glam::{DMat3, DVec3};
+use glam::DMat3;
 use noise::{Floor, Spectrum};
 
-use super::survey::{Ends, Survey};
+use super::rules::Covariance;
+use super::survey::Survey;
 use super::torus::{Room, Torus, conditional_widths};
 use super::waves::Waves;
 use super::{rules, search};
@@ -35,7 +36,6 @@ const LEAST_OBSERVATIONS: f64 = 10.0;
 pub(super) struct Choice {
     pub root: DMat3,
     /// The share of pairs that are one observation twice, or two that depend on each other.
-    #[expect(dead_code)]
     pub floor: f64,
     pub notes: Vec<Note>,
 }
@@ -43,7 +43,7 @@ pub(super) struct Choice {
 pub(super) fn select(survey: &Survey, kernel: Kernel, exec: Exec) -> Result<Choice> {
     let (cloud, floor, mut notes) = (&survey.cloud, Floor::of(survey), survey.notes.clone());
     let reference = |size: f64| {
-        scaled(survey, survey.scatter_root(), rules::normal_factor(cloud.dimensions, size))
+        survey.scaled(survey.scatter_root(), rules::normal_factor(cloud.dimensions, size))
     };
     let size = 1.0 / floor.least;
     let (root, floor) = if size < LEAST_OBSERVATIONS - 1e-6 || survey.is_collinear {
@@ -60,13 +60,8 @@ pub(super) fn select(survey: &Survey, kernel: Kernel, exec: Exec) -> Result<Choi
     // Kernels of one variance differ only by their roughness, and by little.
     let d = cloud.dimensions as f64;
     let factor = (kernel.roughness() / Kernel::Gaussian.roughness()).powf(d / (d + 4.0));
-    Ok(Choice { root: survey.widened(scaled(survey, root, factor)), floor, notes })
-}
-
-/// The root of a kernel `factor` times as wide.
-pub(super) fn scaled(survey: &Survey, root: DMat3, factor: f64) -> DMat3 {
-    let along_z = if survey.dimensions() == 2 { 1.0 } else { factor };
-    root * DMat3::from_diagonal(DVec3::new(factor, factor, along_z))
+    let root = DMat3::from_diagonal(survey.for_slopes) * survey.scaled(root, factor);
+    Ok(Choice { root: survey.widened(survey.narrowed(root)), floor, notes })
 }
 
 fn repeats_note(survey: &Survey, floor: f64) -> Option<Note> {
@@ -85,28 +80,38 @@ fn repeats_note(survey: &Survey, floor: f64) -> Option<Note> {
 fn zoom(survey: &Survey, mut root: DMat3, floor: Floor, mut exec: Exec) -> Result<(DMat3, f64)> {
     /// Each round narrows the kernel about tenfold, if the data are that much finer.
     const MOST_ROUNDS: usize = 14;
-    /// In nodes: about ten bandwidths.
-    const MARGIN: f64 = 16.0;
-    let (is_flat, is_large) = (survey.dimensions() == 2, floor.least < 1e-5);
-    // A grid finer than the kernel needs lets structure show that the last one hid.
-    let nodes = if is_flat { 2.0 } else { 1.5 };
-    let longest = if is_flat { 256 } else { 64 } * if is_large { 3 } else { 2 } / 2;
-    let (room, mut level) = (Room { margin: MARGIN, longest, band: BAND }, floor.least);
-    for _ in 0..MOST_ROUNDS {
+    const MOST_GROWTH: f64 = 3.0;
+    // A grid finer than the kernel needs lets structure show that the last one hid. The longest
+    // side holds normal data twice over, so that heavy tails cost little more than they do.
+    let (nodes, margin, longest) = match survey.dimensions() {
+        2 => (2.0, 16.0, (24.0 * floor.least.powf(-0.2)).min(512.0)),
+        _ => (1.5, 12.0, (20.0 * floor.least.powf(-0.12)).min(112.0)),
+    };
+    let (room, mut level) = (Room { margin, longest: longest as usize, band: BAND }, floor.least);
+    for round in 0..MOST_ROUNDS {
         let torus = Torus::new(survey, &survey.picks, root, nodes, room);
         let spectrum = Spectrum::new(survey, &torus, floor, &exec.step(0.5))?;
-        (root, level) =
-            (survey.widened(best_root(survey, &torus, &spectrum, root)?), spectrum.floor);
-        let widths = conditional_widths(torus.to_nodes * root);
-        let in_cells = conditional_widths(root) * survey.units / survey.cloud.cell_widths;
-        // Finer grids would show only the cells, and the caller will make finer ones.
-        if (0..survey.dimensions()).all(|axis| widths[axis] >= RESOLVED)
-            || in_cells.min_element() < 0.5
-        {
+        let best = survey.widened(best_root(survey, &torus, &spectrum, root)?);
+        // A finer grid is also shorter. If its detail is not worth keeping, it cannot say what is.
+        if round > 0 && best.determinant() > MOST_GROWTH * root.determinant() {
+            break;
+        }
+        (root, level) = (best, spectrum.floor);
+        if needs_no_finer_grid(survey, &torus, root) {
             break;
         }
     }
     Ok((root, level))
+}
+
+fn needs_no_finer_grid(survey: &Survey, torus: &Torus, root: DMat3) -> bool {
+    let on_nodes = conditional_widths(torus.to_nodes * root);
+    let in_cells = conditional_widths(root) * survey.units / survey.cloud.cell_widths;
+    (0..survey.dimensions()).all(|axis| on_nodes[axis] >= RESOLVED)
+        // It would show only the cells, and the caller will make finer ones.
+        || in_cells.min_element() < 0.5
+        // Part of the sample lies in a line or plane, and no kernel can be thinner.
+        || Covariance::new(survey.dimensions(), root * root.transpose()).collinear_column().is_some()
 }
 
 /// Steps 1 and 2 on one grid.
@@ -114,6 +119,8 @@ fn best_root(survey: &Survey, torus: &Torus, spectrum: &Spectrum, start: DMat3) 
     const PRECISION: f64 = 2e-3;
     /// Noise within this share of its floor is left to the closed form.
     const NEAR_FLOOR: f64 = 0.05;
+    /// In nodes. A wider kernel would reach across the gaps of the torus.
+    const WIDEST: f64 = 8.0;
     let (Spectrum { terms, floor }, dimensions) = (spectrum, survey.dimensions());
     let cutoff = Cutoff::find(survey, terms, BAND)?;
     // Less a constant, (1 − G)²S + G²(V − floor) is aG + bG².
@@ -125,21 +132,16 @@ fn best_root(survey: &Survey, torus: &Torus, spectrum: &Spectrum, start: DMat3) 
     };
     let waves: Waves = terms.iter().filter_map(weights).collect();
     let roughness = Kernel::Gaussian.roughness().powi(dimensions as i32);
-    let widest = DVec3::from([0, 1, 2].map(|axis| match survey.ends[axis] {
-        // A flat density would have the kernel grow without end.
-        Ends::Periodic => survey.width(axis) / 3.0,
-        _ => survey.width(axis) / 2.0,
-    }));
     let error = |root: DMat3| {
         let on_nodes = torus.to_nodes * root;
-        if (root * root.transpose()).diagonal().cmpgt(widest * widest).any() {
+        let is_too_wide =
+            |axis: usize| !survey.ends[axis].is_closed() && on_nodes.row(axis).length() > WIDEST;
+        if !survey.has_room_for(root) || (0..dimensions).any(is_too_wide) {
             return Ok(f64::INFINITY);
         }
         let variance = floor * roughness / on_nodes.determinant();
         Ok(2.0 * waves.smoothed(on_nodes) / torus.volume() + variance)
     };
-    let excess = ((start * start.transpose()).diagonal().map(f64::sqrt) / widest).max_element();
-    let start = scaled(survey, start, (0.99 / excess).min(1.0));
     let freedom = survey.freedom(|axis| !survey.ends[axis].is_mirrored());
-    Ok(search::minimise(start, &freedom, PRECISION, error)?.root)
+    Ok(search::minimise(survey.narrowed(start), &freedom, PRECISION, error)?.root)
 }

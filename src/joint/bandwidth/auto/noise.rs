@@ -3,16 +3,15 @@
 use std::f64::consts::{LN_2, PI};
 use std::ops::Range;
 
-use glam::DVec3;
+use glam::{DMat3, DVec3};
 use hashbrown::HashMap;
-use rustfft::num_complex::Complex64;
 
 use crate::bandwidth::CLEARLY_RAISED;
 use crate::error::Result;
 use crate::exec::Exec;
 use crate::joint::bandwidth::survey::Survey;
-use crate::joint::bandwidth::torus::{Torus, Wave};
-use crate::joint::cloud::Cloud;
+use crate::joint::bandwidth::torus::{Power, Torus, Wave};
+use crate::joint::cloud::{Cloud, Point};
 
 #[derive(Clone, Copy)]
 pub(super) struct Term {
@@ -35,10 +34,8 @@ impl Floor {
         /// More rows take too long to compare, and their spectrum shows the floor well.
         const MOST_COMPARED: usize = 1 << 17;
         let cloud = &survey.cloud;
-        if !cloud.chains.is_empty() {
-            return Self { least: cloud.self_pairs, most: 1.0 };
-        }
-        if cloud.points.len() > MOST_COMPARED || cloud.cell_widths != DVec3::ZERO {
+        let has_rows = cloud.points.len() <= MOST_COMPARED && cloud.cell_widths == DVec3::ZERO;
+        if !(has_rows && cloud.chains.is_empty()) {
             return Self { least: cloud.self_pairs, most: 1.0 };
         }
         let most = coincidence(cloud).max(cloud.self_pairs);
@@ -81,7 +78,7 @@ impl Floor {
 /// Σ mass² over the distinct rows.
 fn coincidence(cloud: &Cloud) -> f64 {
     let mut masses = HashMap::with_capacity(cloud.points.len());
-    let add = |point: &crate::joint::Point| {
+    let add = |point: &Point| {
         // Adding 0 turns −0 into 0.
         let row = (point.position + 0.0).to_array().map(f64::to_bits);
         let before: &mut f64 = masses.entry(row).or_default();
@@ -103,26 +100,25 @@ pub(super) struct Spectrum {
 impl Spectrum {
     pub fn new(survey: &Survey, torus: &Torus, floor: Floor, exec: &Exec) -> Result<Self> {
         // Frequencies above π/step are echoes of lower ones.
-        let to_echoes = glam::DMat3::from_diagonal(survey.steps / PI) * torus.to_nodes.transpose();
+        let to_echoes = DMat3::from_diagonal(survey.steps / PI) * torus.to_nodes.transpose();
         let to_echo = |frequency: DVec3| (to_echoes * frequency).abs().max_element();
         let depth = |frequency: DVec3| to_echo(frequency).max(frequency.length() / torus.band);
         let mut waves = torus.waves();
         if survey.steps != DVec3::ZERO {
             waves.retain(|wave| to_echo(wave.frequency) <= 1.0);
         }
+        let term = |(wave, power): (&Wave, Power)| Term {
+            frequency: wave.frequency,
+            power: power.whole,
+            noise: power.between_blocks,
+        };
+        let mut terms: Vec<Term> =
+            waves.iter().zip(torus.powers(&waves, exec)?).map(term).collect();
         if !survey.cloud.chains.is_empty() {
-            let terms = between_blocks(&survey.cloud, torus, &waves, exec)?;
             let outer = || terms.iter().filter(|term| depth(term.frequency) > 0.5);
             let level = outer().map(|term| term.noise).sum::<f64>() / outer().count() as f64;
             return Ok(Self { terms, floor: floor.least.max(level) });
         }
-        let transform = torus.transform(&survey.cloud.points, exec)?;
-        let term = |wave: &Wave| Term {
-            frequency: wave.frequency,
-            power: wave.sharpening * transform[wave.index].norm_sqr(),
-            noise: 0.0,
-        };
-        let mut terms: Vec<Term> = waves.iter().map(term).collect();
         let floor = floor.measured(survey, &terms, depth);
         // The mean square of √2 cos ωx is 1, except at ω = 0.
         let at_zero = DVec3::from(survey.ends.map(|ends| 1.0 + f64::from(ends.is_mirrored())));
@@ -132,32 +128,4 @@ impl Spectrum {
         }
         Ok(Self { terms, floor })
     }
-}
-
-/// For chains, V is the variance of the mean of the blocks' characteristic functions.
-fn between_blocks(cloud: &Cloud, torus: &Torus, waves: &[Wave], exec: &Exec) -> Result<Vec<Term>> {
-    // Over the blocks: Σφ, Σ mass × φ and Σ|φ|².
-    let mut sums = vec![(Complex64::ZERO, Complex64::ZERO, 0.0); waves.len()];
-    let mut own_pairs = 0.0;
-    for block in crate::joint::bandwidth::blocks(cloud) {
-        exec.report(block.start as f64 / cloud.points.len() as f64)?;
-        let points = &cloud.points[block];
-        let mass: f64 = points.iter().map(|point| point.mass).sum();
-        let transform = torus.transform(points, &exec.without_progress())?;
-        for (wave, (whole, weighted, square)) in waves.iter().zip(&mut sums) {
-            let part = transform[wave.index];
-            (*whole, *weighted, *square) =
-                (*whole + part, *weighted + part * mass, *square + part.norm_sqr());
-        }
-        own_pairs += mass * mass;
-    }
-    let term = |(wave, (whole, weighted, square)): (&Wave, (Complex64, Complex64, f64))| {
-        let scatter = square - 2.0 * (weighted * whole.conj()).re + own_pairs * whole.norm_sqr();
-        Term {
-            frequency: wave.frequency,
-            power: wave.sharpening * whole.norm_sqr(),
-            noise: wave.sharpening * scatter / (1.0 - own_pairs),
-        }
-    };
-    Ok(waves.iter().zip(sums).map(term).collect())
 }

@@ -1,0 +1,72 @@
+//! The adaptive estimate's own least-squares cross-validation, over multiples of the fixed H.
+//!
+//! Kernels of one variance want nearly the same multiple, so the Gaussian stands in for all.
+
+use super::auto::Choice;
+use super::blocks::Blocks;
+use super::cv::LeftOut;
+use super::survey::Survey;
+use crate::bandwidth::Method;
+use crate::density::Adaptation;
+use crate::error::{ErrorKind, Result};
+use crate::exec::Exec;
+use crate::joint::density::Model;
+use crate::kernel::Kernel;
+
+/// The pilot's widths over the fixed ones. Its noise passes into the estimate, so a smoother pilot
+/// does better, as in one dimension.
+const PILOT: f64 = 2.0;
+
+/// The least multiple tried. Each observation is in its neighbours' pilot even when it is left
+/// out, so the score leans towards narrow kernels.
+const LEAST_MULTIPLE: f64 = 1.1;
+
+/// The ratio of neighbouring trials, and their greatest number.
+const STEP: f64 = 1.25;
+const MOST_TRIALS: i32 = 7;
+
+/// The error of the sums, over their peak. It moves every trial's score alike.
+const ERROR: f64 = 4e-3;
+
+/// The multiple of the `fixed` root, and the adaptation that goes with it.
+pub(super) fn select(
+    survey: &Survey,
+    fixed: &Choice,
+    sensitivity: f64,
+    mut exec: Exec,
+) -> Result<(f64, Adaptation)> {
+    let adaptation = |multiple: f64| Adaptation { sensitivity, pilot: PILOT / multiple };
+    let blocks = Blocks::with_floor(&survey.cloud, fixed.floor);
+    let (mut multiple, mut scores) = (LEAST_MULTIPLE, Vec::new());
+    for trial in 0..MOST_TRIALS {
+        multiple = LEAST_MULTIPLE * STEP.powi(trial);
+        let (root, exec) = (survey.scaled(fixed.root, multiple), exec.step(0.3));
+        let model = Model {
+            adaptation: Some(adaptation(multiple)),
+            ..survey.model(Kernel::Gaussian, root)?
+        };
+        let left_out = LeftOut::new(model, &blocks, ERROR, &exec)?;
+        // Narrower kernels would show the rounding.
+        let narrowest = survey.scaled(root, left_out.least_scale());
+        if survey.widened(narrowest) == narrowest {
+            match left_out.score(Method::Lscv, survey.units, &exec.finished()) {
+                // With scales too far apart for one lattice, this multiple is as good a guess as any.
+                Err(error) if error.kind == ErrorKind::TooLarge => break,
+                score => scores.push(score?),
+            }
+        }
+        if let [.., at, after] = scores[..]
+            && at < after
+        {
+            // The lowest point of the parabola through the last three, in log h.
+            let rise = after - at;
+            let fall = scores.iter().rev().nth(2).map_or(rise, |before| before - at);
+            multiple *= STEP.powf((fall - rise) / (2.0 * (fall + rise)) - 1.0);
+            break;
+        }
+        if !survey.has_room_for(root) {
+            break;
+        }
+    }
+    Ok((multiple, adaptation(multiple)))
+}
