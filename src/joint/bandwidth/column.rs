@@ -31,7 +31,7 @@ pub(super) fn picks(cloud: &Cloud) -> Vec<Pick> {
 pub(super) struct Column {
     axis: usize,
     summary: Summary,
-    /// A pattern as fine as this may be that of the cloud's cells.
+    /// Heaps or repeats as close as this may be the pattern of the cloud's cells.
     finest_step: f64,
 }
 
@@ -89,8 +89,9 @@ impl Column {
             return Steps::default();
         }
         let Noise { step, least_bandwidth, notes, .. } = Noise::of(&self.summary);
+        let is_rounded = notes.iter().any(|note| note.kind == NoteKind::Rounded);
         // A small sample has a step without having ties.
-        if notes.is_empty() || step <= self.finest_step {
+        if notes.is_empty() || (step <= self.finest_step && !is_rounded) {
             return Steps::default();
         }
         // Whether observations repeat is for whole rows to show.

@@ -150,9 +150,12 @@ fn heavy_tails_get_the_bandwidth_of_their_peak() {
 
 #[test]
 fn rounding_is_noted_and_hidden() {
-    for (n, step, expected) in
-        [(2_000, 0.1, best(2, 2_000)), (2_000, 1.0, 0.5), (200_000, 0.5, 0.25)]
-    {
+    for (n, step, expected) in [
+        (2_000, 0.1, best(2, 2_000)),
+        (2_000, 1.0, 0.5),
+        (200_000, 0.5, 0.25),
+        (200_000, 0.1, best(2, 200_000)),
+    ] {
         let mut columns = normals(2, n);
         columns[1] = map(&columns[1], |y| (y / step).round() * step);
         let selection = auto(&columns);

@@ -184,7 +184,7 @@ fn scores_with_bounds_are_those_of_the_bounded_estimate() {
         let squared = places.map(|at| whole.pdf(&at).unwrap().powi(2)).sum::<f64>() / 1e4;
         let score =
             |method| options.bandwidth(method).cv_score_joint(sample(&columns), &[at]).unwrap()[0];
-        // The linear kernel's score is taken before the estimate is scaled to area 1.
+        // With the linear kernel, the score scales every estimate by the whole one's area.
         let error = if boundary == Boundary::Linear { 5e-3 } else { 1e-3 };
         assert_close(
             score(Method::Lscv),

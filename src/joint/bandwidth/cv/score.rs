@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::quadrature;
+use super::quadrature::{self, Integrals};
 use crate::bandwidth::Method;
 use crate::error::Result;
 use crate::exec::{Exec, vectorised};
@@ -70,7 +70,7 @@ impl LeftOut {
         Ok(Self { model, estimator, error, blocks: blocks.clone(), rests })
     }
 
-    /// The method's score in the data's own units, with those of `units` taken out.
+    /// The method's score for data that are measured in these `units`.
     pub fn score(&self, method: Method, units: DVec3, exec: &Exec) -> Result<f64> {
         let frame = self.estimator.frame();
         let volume = (frame.widths / units).element_product() * frame.root.determinant();
@@ -79,7 +79,8 @@ impl LeftOut {
             return Ok(log_volume - self.log_likelihood(exec)?);
         }
         let pairs = if method == Method::M1 { 1.0 } else { self.blocks.cross_pairs };
-        Ok((self.squared(exec)? - 2.0 * self.mean_height() / pairs) / volume)
+        let Integrals { area, square } = self.integrals(exec)?;
+        Ok((square / area - 2.0 * self.mean_height() / pairs) / area / volume)
     }
 
     pub fn least_scale(&self) -> f64 {
@@ -98,31 +99,34 @@ impl LeftOut {
         self.points().iter().zip(&self.rests).map(|(point, rest)| point.mass * rest.height).sum()
     }
 
-    /// ∫f̂². Over all of space, that is a sum over pairs.
-    fn squared(&self, exec: &Exec) -> Result<f64> {
+    /// ∫f̂ and ∫f̂². Over all of space the first is 1, and the second a sum over pairs.
+    fn integrals(&self, exec: &Exec) -> Result<Integrals> {
         /// Heights below this share of the mean add next to nothing to it.
         const LOW: f64 = 3e-3;
         let Model { cloud, kernel, bandwidth, adaptation, .. } = &self.model;
+        let of_area_one = |square: f64| Integrals { area: 1.0, square };
         if adaptation.is_some() {
             let least = LOW * self.mean_height();
             let points = self.points().iter().zip(&self.rests);
             let seeds = points.filter(|(_, rest)| rest.height > least).map(|(at, _)| at.position);
-            return Ok(quadrature::integrate(&self.estimator, seeds, least, exec)?.square);
+            return Ok(of_area_one(
+                quadrature::integrate(&self.estimator, seeds, least, exec)?.square,
+            ));
         }
         if cloud.supports.iter().any(Support::is_bounded) {
-            return Ok(self.integrals(exec)?.square);
+            return self.within_bounds(exec);
         }
         if *kernel != Kernel::Gaussian {
-            return self.compact_pairs(exec);
+            return self.compact_pairs(exec).map(of_area_one);
         }
         let twice = Model { bandwidth: bandwidth.scaled(SQRT_2)?, ..self.model.clone() };
         let twice = Estimator::new(&twice, self.error, exec)?;
         let term = |point: &Point| point.mass * twice.height(point.position);
-        Ok(total(self.points(), twice.nanoseconds(), exec, term)?
-            / SQRT_2.powi(cloud.dimensions as i32))
+        let sum = total(self.points(), twice.nanoseconds(), exec, term)?;
+        Ok(of_area_one(sum / SQRT_2.powi(cloud.dimensions as i32)))
     }
 
-    fn integrals(&self, exec: &Exec) -> Result<quadrature::Integrals> {
+    fn within_bounds(&self, exec: &Exec) -> Result<Integrals> {
         /// The share of one observation's peak at which the estimate has ended.
         const END: f64 = 1e-3;
         let Model { cloud, kernel, .. } = &self.model;
@@ -167,7 +171,7 @@ impl LeftOut {
             }
         })?;
         let is_linear = cloud.supports.iter().any(Support::is_linear);
-        let area = if is_linear { self.integrals(exec)?.area } else { 1.0 };
+        let area = if is_linear { self.within_bounds(exec)?.area } else { 1.0 };
         let terms = self.points().iter().zip(logarithms).map(|(point, log)| point.mass * log);
         Ok(terms.sum::<f64>() - area.ln())
     }
