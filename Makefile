@@ -1,6 +1,7 @@
 # make            the static and shared libraries
 # make demo       a C program that selects a bandwidth for the Old Faithful eruptions
 # make test       every test, installing the tools that are missing; or one of the test-* below
+# make bench      every feature in every language, beside the peers, which it installs
 # make install    the libraries, headers, and pkg-config and CMake files
 
 PREFIX ?= /usr/local
@@ -34,8 +35,8 @@ LINK_SHARED = $(SHARED) -Wl,-rpath,'$$ORIGIN' $(SYSTEM_LIBS)
 VALGRIND := valgrind --quiet --error-exitcode=1 --leak-check=full \
     --suppressions=bindings/c/tests/valgrind.supp
 
-.PHONY: all demo header install uninstall bench-c mutations clean lint
-.PHONY: test test-rust test-c test-mpi test-install test-r test-julia test-same-bits
+.PHONY: all demo header install uninstall bench bench-build mutations clean lint
+.PHONY: test test-rust test-c test-mpi test-install test-r test-julia test-same-bits test-limits
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
 
@@ -56,14 +57,11 @@ $(SHARED): $(STATIC) bindings/c/package/exports.map | $(BUILD)
 $(BUILD):
 	mkdir -p $@
 
-$(BUILD)/demo $(BUILD)/bench: $(BUILD)/%: bindings/c/%.c $(HEADERS) $(STATIC) | $(BUILD)
+$(BUILD)/demo: bindings/c/demo.c $(HEADERS) $(STATIC) | $(BUILD)
 	$(C99) -o $@ $< $(STATIC) $(SYSTEM_LIBS)
 
 demo: $(BUILD)/demo
 	$< < tests/data/eruptions.txt
-
-bench-c: $(BUILD)/bench
-	$<
 
 header:
 	KERNFOLD_WRITE_HEADER=1 cargo test --test header
@@ -98,9 +96,11 @@ uninstall:
 
 # Testing
 
-JULIA_PREFIX := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/kernfold/julia
+CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/kernfold
+JULIA_PREFIX := $(CACHE)/julia
+VENV := $(CACHE)/venv
 export JULIA ?= $(or $(shell command -v julia),$(JULIA_PREFIX)/bin/julia)
-NEED := JULIA_PREFIX="$(JULIA_PREFIX)" tests/need.sh
+NEED := JULIA_PREFIX="$(JULIA_PREFIX)" VENV="$(VENV)" tests/need.sh
 
 TEST_SOURCES := $(wildcard bindings/c/tests/*.c bindings/c/tests/*.cpp)
 TEST_PROGRAMS := $(patsubst %,$(BUILD)/test-%,$(basename $(notdir $(TEST_SOURCES))))
@@ -116,7 +116,29 @@ $(BUILD)/test-%: bindings/c/tests/%.cpp $(TEST_INPUTS)
 $(BUILD)/same-bits: tests/same_bits/write.c $(TEST_INPUTS)
 	$(C99) -Ibindings/c/tests -o $@ $< $(LINK_SHARED)
 
-test: test-rust test-c test-mpi test-install test-r test-julia test-same-bits
+$(BUILD)/refuse: tests/limits/refuse.c tests/bench/clock.h $(TEST_INPUTS)
+	$(C99) -Ibindings/c/tests -o $@ $< $(LINK_SHARED)
+
+$(BUILD)/bench: tests/bench/driver.c tests/bench/clock.h $(TEST_INPUTS)
+	$(C99) -Ibindings/c/tests -o $@ $< $(LINK_SHARED)
+
+# The R and Julia packages, built as their users build them, for scripts run under WITH_PACKAGES.
+R_PACKAGE := $(TARGET)/r-library/kernfold/DESCRIPTION
+JULIA_PACKAGE := bindings/julia/deps/libkernfold.so
+WITH_PACKAGES := R_LIBS="$(CARGO_TARGET_DIR)/r-library" \
+    JULIA_DEPOT_PATH="$(CARGO_TARGET_DIR)/julia-depot:" \
+    JULIA_LOAD_PATH="$(CURDIR)/bindings/julia:@stdlib"
+
+$(R_PACKAGE): $(STATIC) bindings/r/NAMESPACE $(wildcard bindings/r/R/* bindings/r/src/*.[ch])
+	$(NEED) r
+	mkdir -p $(TARGET)/r-library
+	R CMD INSTALL --preclean --clean --no-docs --library=$(TARGET)/r-library bindings/r
+
+$(JULIA_PACKAGE): $(STATIC)
+	$(NEED) julia
+	$(WITH_PACKAGES) "$(JULIA)" --startup-file=no bindings/julia/deps/build.jl
+
+test: test-rust test-c test-mpi test-install test-r test-julia test-same-bits test-limits
 
 test-rust:
 	cargo test --locked
@@ -154,8 +176,31 @@ test-same-bits: $(BUILD)/same-bits
 	$(NEED) r julia
 	tests/same_bits/check.sh $<
 
+test-limits: $(BUILD)/refuse $(R_PACKAGE) $(JULIA_PACKAGE)
+	$(WITH_PACKAGES) tests/limits/refuse.sh $< c r julia
+	$(WITH_PACKAGES) Rscript tests/limits/leak.R
+	$(WITH_PACKAGES) "$(JULIA)" --startup-file=no tests/limits/leak.jl
+
+# Benchmarking. Each variable is a list, and all by default. For example:
+# make bench JOBS="auto 2d_given" SIZES="100 1e6" DATA="normal heavy" LANGUAGES="c r python"
+# PATIENCE multiplies the time spent on each case, for steadier figures.
+PATIENCE ?= 1
+
+PYTHON_TOOL := PYTHONDONTWRITEBYTECODE=1 "$(VENV)/bin/python"
+
+bench-build: $(BUILD)/bench $(BUILD)/refuse $(R_PACKAGE) $(JULIA_PACKAGE)
+	$(NEED) python
+	cargo build --release --locked --example bench
+
+bench: bench-build
+	$(WITH_PACKAGES) $(PYTHON_TOOL) tests/bench/run.py $(TARGET) --jobs $(JOBS) --sizes $(SIZES) \
+	    --data $(DATA) --languages $(LANGUAGES) --patience $(PATIENCE)
+
 lint:
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
-	$(NEED) r
+	$(NEED) r python
 	bindings/r/tools/lint.sh
+	$(PYTHON_TOOL) -m ruff format --check tests/bench
+	$(PYTHON_TOOL) -m ruff check tests/bench
+	$(PYTHON_TOOL) -m mypy --config-file tests/bench/pyproject.toml tests/bench

@@ -1,4 +1,4 @@
-//! The speed and memory targets at n = 10⁷ and 10⁶, as ratios from one run.
+//! The default fit at n = 10⁷ against one sum of the data, as ratios from one run.
 //!
 //! The jobs take turns, and each keeps its best time, so that noise falls on all alike.
 
@@ -9,7 +9,7 @@ mod yardstick;
 use std::hint::black_box;
 use std::time::Instant;
 
-use kernfold::{Kde, Method, Sample};
+use kernfold::Kde;
 use support::data::{self, Shape};
 
 #[global_allocator]
@@ -29,7 +29,7 @@ fn best_seconds<const N: usize>(rounds: usize, jobs: [Job; N]) -> [f64; N] {
     best
 }
 
-fn fit<'a>(options: Kde, sample: impl Into<Sample<'a>>) -> f64 {
+fn fit(options: Kde, sample: &[f64]) -> f64 {
     options.fit(sample).unwrap().bandwidth()
 }
 
@@ -56,34 +56,9 @@ fn against_reading(options: Kde) {
     println!("    peak heap, MB      {:5.2} (target 16)", HEAP.peak_usage_as_mb() - before);
 }
 
-fn against_the_default(options: Kde) {
-    let normal = &data::normals(1_000_000, 2);
-    let draws = &data::map(&data::autoregressive(1_000_000, 0.9, &mut data::rng(3)), f64::abs);
-    let labels: Vec<i32> = (0..1_000_000).map(|row| row / 250_000).collect();
-    let posterior = || fit(options.bounds(0.0, f64::INFINITY), Sample::new(draws).chains(&labels));
-    let [default, plain, posterior, lcv, adaptive, local] = best_seconds(
-        100,
-        [
-            &|| fit(options, normal),
-            &|| fit(options, draws),
-            &posterior,
-            &|| fit(options.bandwidth(Method::Lcv), normal),
-            &|| fit(options.adaptive(0.5), normal),
-            &|| fit(options.bandwidth(Method::Local), normal),
-        ],
-    );
-    println!("  n = 1e6: default fit {:.2} ms, and as multiples of it", 1e3 * default);
-    println!("    chains and a bound {:5.2}", posterior / default);
-    println!("      over the plain fit of the same draws {:.2} (target 3)", posterior / plain);
-    println!("    lcv                {:5.2} (target 10)", lcv / default);
-    println!("    adaptive           {:5.2} (target 4)", adaptive / default);
-    println!("    local              {:5.2} (target 4)", local / default);
-}
-
 fn main() {
     for (threads, label) in [(0, "Default threads"), (1, "One thread")] {
         println!("{label}");
         against_reading(Kde::new().threads(threads));
-        against_the_default(Kde::new().threads(threads));
     }
 }

@@ -1,5 +1,6 @@
 #!/bin/sh
-# Installs whichever tools are missing for the named parts of the tests: c, install, mpi, r, julia.
+# Installs whichever tools are missing for the named parts of the tests: c, install, mpi, r, julia,
+# python.
 set -eu
 
 missing=
@@ -33,6 +34,14 @@ provide_julia() {
     micromamba create --yes --quiet --prefix "$JULIA_PREFIX" --channel conda-forge julia=1.12
 }
 
+# The copy of the requirements marks a finished installation.
+provide_python_packages() {
+    cmp -s tests/bench/requirements.txt "$VENV/requirements.txt" && return
+    python3 -m venv "$VENV"
+    "$VENV/bin/python" -m pip install --quiet --requirement tests/bench/requirements.txt
+    cp tests/bench/requirements.txt "$VENV"
+}
+
 for part; do
     case $part in
     c) program c++ g++; program valgrind valgrind ;;
@@ -40,6 +49,7 @@ for part; do
     mpi) program mpicc libmpich-dev; program mpirun mpich ;;
     r) program R r-base-dev; r_packages ;;
     julia) program git git; provide_julia ;;
+    python) python3 -c 'import ensurepip' 2>/dev/null || missing="$missing python3-venv" ;;
     *) echo "unknown part: $part" >&2; exit 2 ;;
     esac
 done
@@ -49,3 +59,5 @@ if [ -n "$missing" ]; then
     as_root apt-get update -qq
     as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing
 fi
+
+case " $* " in *" python "*) provide_python_packages ;; esac

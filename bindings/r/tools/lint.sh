@@ -9,7 +9,9 @@ $(R CMD config CC) $(R CMD config --cppflags) -Isrc/rust/include \
     -O2 -Wall -Wextra -Wpedantic -Werror -shared -fPIC -o /dev/null src/*.c
 
 Rscript -e '
-  folders <- c("R", "inst/examples", "tests", "tests/testthat", "tools", "../../docs/figures")
+  options(lintr.linter_file = normalizePath(".lintr"))
+  folders <- c("R", "inst/examples", "tests", "tests/testthat", "tools", "../../docs/figures",
+               "../../tests/bench", "../../tests/limits")
   scripts <- Sys.glob(file.path(folders, "*.R"))
   lints <- lapply(scripts, lintr::lint)
   for (found in lints[lengths(lints) > 0L]) print(found)

@@ -1,0 +1,305 @@
+// The driver for C. See plan.py.
+
+#define _XOPEN_SOURCE 700
+
+#include <setjmp.h>
+
+#include "clock.h"
+#include "support.h"
+
+enum { CHAINS = 4, CHUNK_ROWS = 1000000, WORD = 100 };
+
+static const double PROBABILITY = 0.9;
+static const double EACH_FACTORS[] = {0.25, 0.5, 1, 2, 4};
+
+// The first fields of a line of the plan.
+typedef struct {
+    char name[WORD], file[WORD], call[WORD], kernel[WORD], bandwidth[WORD], options[WORD];
+    char shares[WORD];
+    size_t n, dim, nodes;
+    double h, least, most;
+} Case;
+
+// A case, with all that is made before the clock starts.
+typedef struct {
+    const Case *plan;
+    kernfold_column columns[KERNFOLD_MAX_DIMENSIONS], shares, labels;
+    kernfold_window windows[KERNFOLD_MAX_DIMENSIONS];
+    kernfold_sample sample;
+    kernfold_options options;
+    kernfold_fit *fitted;
+} Task;
+
+// A refusal ends the case, and is reported with it.
+static jmp_buf refusal;
+#define TRY(function, ...)                                                                        \
+    (function(__VA_ARGS__, &error) == KERNFOLD_OK ? (void)0 : longjmp(refusal, 1))
+
+static int is(const char *word, const char *other) { return strcmp(word, other) == 0; }
+
+static void *allocate(size_t count, size_t size) {
+    void *memory = malloc(count * size);
+    CHECK(memory);
+    return memory;
+}
+
+static double *read_doubles(const char *path, size_t count) {
+    double *values = allocate(count, sizeof *values);
+    FILE *file = fopen(path, "rb");
+    CHECK(file && fread(values, sizeof *values, count, file) == count);
+    fclose(file);
+    return values;
+}
+
+static kernfold_fit *new_fit(const Task *task, const kernfold_sample *sample) {
+    kernfold_fit *fit;
+    TRY(kernfold_fit_new, sample, &task->options, &fit);
+    return fit;
+}
+
+// Each of these returns the middle value of its answer. Those that take a fit free it.
+
+static double heights(const Task *task, kernfold_fit *fit, size_t dim) {
+    kernfold_view *view;
+    const double *values;
+    size_t count;
+    TRY(kernfold_fit_view, fit, task->windows, dim, NULL, &view);
+    TRY(kernfold_view_values, view, &values, &count);
+    const double middle = values[count / 2];
+    kernfold_view_free(view);
+    kernfold_fit_free(fit);
+    return middle;
+}
+
+static double run_fit(const Task *task) {
+    return heights(task, new_fit(task, &task->sample), task->plan->dim);
+}
+
+static double run_select(const Task *task) {
+    const size_t dim = task->plan->dim;
+    kernfold_selection *selection;
+    double entries[KERNFOLD_MAX_DIMENSIONS * KERNFOLD_MAX_DIMENSIONS];
+    TRY(kernfold_select, &task->sample, &task->options, &selection);
+    TRY((dim == 1 ? kernfold_selection_bandwidth : kernfold_selection_bandwidth_matrix), selection,
+        entries, COUNT(entries), NULL);
+    kernfold_selection_free(selection);
+    return entries[dim * dim / 2];
+}
+
+static double run_each(const Task *task) {
+    double bandwidths[COUNT(EACH_FACTORS)], middle = NAN;
+    kernfold_fit *fits[COUNT(EACH_FACTORS)];
+    for (size_t i = 0; i < COUNT(fits); i++) bandwidths[i] = EACH_FACTORS[i] * task->plan->h;
+    TRY(kernfold_fit_each, &task->sample, NULL, bandwidths, COUNT(fits), fits);
+    for (size_t i = 0; i < COUNT(fits); i++) middle = heights(task, fits[i], 1);
+    return middle;
+}
+
+static double run_accumulate(const Task *task) {
+    const double *x = task->columns[0].data;
+    kernfold_accumulator *accumulator;
+    TRY(kernfold_accumulator_new, 1, KERNFOLD_DEFAULT_MEMORY, &accumulator);
+    for (size_t first = 0; first < task->plan->n; first += CHUNK_ROWS) {
+        const size_t left = task->plan->n - first;
+        const kernfold_column column = doubles(x + first, left < CHUNK_ROWS ? left : CHUNK_ROWS);
+        const kernfold_sample chunk = sample_of(&column);
+        TRY(kernfold_accumulator_push, accumulator, &chunk, NULL);
+    }
+    const kernfold_sample all = {.size = sizeof all, .accumulator = accumulator};
+    kernfold_fit *fit = new_fit(task, &all);
+    kernfold_accumulator_free(accumulator);
+    return heights(task, fit, 1);
+}
+
+static double run_query(const Task *task) {
+    const char *call = task->plan->call;
+    const size_t n = task->plan->n;
+    double *values = allocate(n, sizeof *values);
+    if (is(call, "simulate")) {
+        TRY(kernfold_fit_draw, task->fitted, 1, n, values, n, NULL);
+    } else if (is(call, "quantile")) {
+        TRY(kernfold_fit_evaluate, task->fitted, KERNFOLD_QUANTITY_QUANTILE, &task->shares, 1,
+            values, n, NULL);
+    } else {
+        const int quantity = is(call, "cdf") ? KERNFOLD_QUANTITY_CDF : KERNFOLD_QUANTITY_PDF;
+        TRY(kernfold_fit_evaluate, task->fitted, quantity, task->columns, 1, values, n, NULL);
+    }
+    const double middle = values[n / 2];
+    free(values);
+    return middle;
+}
+
+static double run_hdr(const Task *task) {
+    kernfold_fit *fit = new_fit(task, &task->sample);
+    kernfold_region *region;
+    double level;
+    TRY(kernfold_fit_hdr, fit, PROBABILITY, &region);
+    TRY(kernfold_region_level, region, &level);
+    kernfold_region_free(region);
+    kernfold_fit_free(fit);
+    return level;
+}
+
+static double run_modes(const Task *task) {
+    kernfold_fit *fit = new_fit(task, &task->sample);
+    kernfold_modes *modes;
+    const double *densities;
+    size_t count;
+    TRY(kernfold_fit_modes, fit, &modes);
+    TRY(kernfold_modes_densities, modes, &densities, &count);
+    const double middle = densities[count / 2];
+    kernfold_modes_free(modes);
+    kernfold_fit_free(fit);
+    return middle;
+}
+
+static double run_bands(const Task *task) {
+    kernfold_fit *fit = new_fit(task, &task->sample);
+    kernfold_view *view;
+    const double *nodes;
+    size_t count;
+    TRY(kernfold_fit_view, fit, task->windows, 1, NULL, &view);
+    TRY(kernfold_view_nodes, view, 0, &nodes, &count);
+    const kernfold_column points = doubles(nodes, count);
+    double *lower = allocate(2 * count, sizeof *lower), *upper = lower + count;
+    TRY(kernfold_fit_band, fit, PROBABILITY, &points, 1, lower, upper, count, NULL);
+    const double middle = upper[count / 2];
+    free(lower);
+    kernfold_view_free(view);
+    kernfold_fit_free(fit);
+    return middle;
+}
+
+static double run_marginal(const Task *task) {
+    kernfold_fit *fit = new_fit(task, &task->sample), *marginal;
+    TRY(kernfold_fit_marginal, fit, &(size_t){0}, 1, NULL, &marginal);
+    kernfold_fit_free(fit);
+    return heights(task, marginal, 1);
+}
+
+static double run_contours(const Task *task) {
+    kernfold_fit *fit = new_fit(task, &task->sample);
+    kernfold_contour *contour;
+    double level;
+    size_t lines;
+    TRY(kernfold_fit_contour, fit, PROBABILITY, NULL, &contour);
+    TRY(kernfold_contour_describe, contour, &level, &lines);
+    kernfold_contour_free(contour);
+    kernfold_fit_free(fit);
+    return level;
+}
+
+static double run_dist(const Task *task) {
+    kernfold_family family;
+    kernfold_dist dist;
+    TRY(kernfold_family_parse, task->plan->call, &family);
+    TRY(kernfold_dist_fit, &task->sample, family, KERNFOLD_ESTIMATION_MLE, &dist, sizeof dist,
+        NULL);
+    return dist.parameters[dist.count / 2];
+}
+
+typedef double (*Run)(const Task *);
+
+static Run find_run(const char *call) {
+    static const struct {
+        const char *call;
+        Run run;
+    } runs[] = {
+        {"fit", run_fit},           {"select", run_select},
+        {"each", run_each},         {"accumulate", run_accumulate},
+        {"predict", run_query},     {"cdf", run_query},
+        {"quantile", run_query},    {"simulate", run_query},
+        {"hdr", run_hdr},           {"modes", run_modes},
+        {"bands", run_bands},       {"marginal", run_marginal},
+        {"contours", run_contours},
+    };
+    for (size_t i = 0; i < COUNT(runs); i++)
+        if (is(call, runs[i].call)) return runs[i].run;
+    return run_dist;
+}
+
+static void prepare(Task *task, const Case *plan, const double *x) {
+    static const kernfold_support positive[] = {
+        {.upper = INFINITY}, {.upper = INFINITY}, {.upper = INFINITY}};
+    const size_t n = plan->n;
+    kernfold_sample *sample = &task->sample;
+    kernfold_options *options = &task->options;
+    *task = (Task){.plan = plan};
+    *sample = (kernfold_sample){
+        .size = sizeof *sample, .columns = task->columns, .dimensions = plan->dim};
+    for (size_t axis = 0; axis < plan->dim; axis++) {
+        task->columns[axis] = doubles(x + axis * n, n);
+        task->windows[axis] = kernfold_window_default();
+        task->windows[axis].nodes = plan->nodes;
+    }
+
+    *options = options_with(&plan->h);
+    OK(kernfold_kernel_parse, plan->kernel, &options->kernel);
+    if (!is(plan->bandwidth, "given")) {
+        options->bandwidth = NULL;
+        OK(kernfold_method_parse, plan->bandwidth, &options->method);
+    }
+    if (strstr(plan->options, "adaptive")) options->adaptive = 0.5;
+    if (strstr(plan->options, "bounded")) {
+        options->support = positive;
+        options->support_length = plan->dim;
+    }
+    if (strstr(plan->options, "weights")) sample->weights = &task->shares;
+    if (sample->weights || is(plan->call, "quantile"))
+        task->shares = doubles(read_doubles(plan->shares, n), n);
+    if (strstr(plan->options, "chains")) {
+        int32_t *labels = allocate(n, sizeof *labels);
+        for (size_t row = 0; row < n; row++) labels[row] = (int32_t)(row * CHAINS / n);
+        task->labels = (kernfold_column){labels, n, 1, KERNFOLD_ELEMENT_I32};
+        sample->chains = &task->labels;
+    }
+    if (find_run(plan->call) == run_query) OK(kernfold_fit_new, sample, options, &task->fitted);
+}
+
+static void measure(const Task *task) {
+    const Case *plan = task->plan;
+    const Run run = find_run(plan->call);
+    double best = INFINITY, spent = 0, check = NAN;
+    for (int batches = 0, calls = 1; spent < (batches < 3 ? plan->most : plan->least); batches++) {
+        const double start = now();
+        for (int call = 0; call < calls; call++) check = run(task);
+        const double seconds = now() - start;
+        best = fmin(best, seconds / calls);
+        spent += seconds;
+        if (seconds < 1e-3) calls *= 2;
+    }
+    printf("%s\tc\t%g\t%.17g\tNaN\t\n", plan->name, best, check);
+}
+
+static void time_case(const Case *plan, const double *x) {
+    static Task task;
+    prepare(&task, plan, x);
+    if (setjmp(refusal)) printf("%s\tc\tNaN\tNaN\tNaN\t%s\n", task.plan->name, error.message);
+    else measure(&task);
+    free((void *)task.shares.data);
+    free((void *)task.labels.data);
+    kernfold_fit_free(task.fitted);
+}
+
+static int read_case(FILE *file, Case *plan) {
+    return fscanf(file, "%99s %99s %zu %zu %99s %99s %99s %lf %99s %zu %lf %lf %99s%*[^\n]",
+                  plan->name, plan->file, &plan->n, &plan->dim, plan->call, plan->kernel,
+                  plan->bandwidth, &plan->h, plan->options, &plan->nodes, &plan->least,
+                  &plan->most, plan->shares) == 13;
+}
+
+int main(void) {
+    FILE *file = fopen("plan.tsv", "r");
+    CHECK(file && fscanf(file, "%*[^\n]") == 0);
+    double *x = NULL;
+    for (Case plan, last = {.n = 0}; read_case(file, &plan); last = plan) {
+        if (!is(plan.file, last.file)) {
+            free(x);
+            x = read_doubles(plan.file, plan.n * plan.dim);
+        }
+        time_case(&plan, x);
+    }
+    CHECK(feof(file));
+    free(x);
+    fclose(file);
+}

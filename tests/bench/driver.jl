@@ -1,0 +1,104 @@
+# The driver for Julia. See plan.py.
+
+using Kernfold
+using Kernfold: Fit, JointFit, cdf, modes
+using Statistics: quantile
+
+const Case = Dict{String,String}
+
+const PROBABILITY = 0.9
+const EACH_FACTORS = 2.0 .^ (-2:2)
+const CHAINS = 4
+const CHUNK_ROWS = 10^6
+const WARM_UP_ROWS = 100
+
+number(case::Case, field::String)::Float64 = parse(Float64, case[field])
+integer(case::Case, field::String)::Int = parse(Int, case[field])
+
+read_shares(case::Case, n::Int)::Vector{Float64} = read!(case["shares"], Vector{Float64}(undef, n))
+
+function read_sample(case::Case)::VecOrMat{Float64}
+    x = read!(case["file"], Matrix{Float64}(undef, integer(case, "n"), integer(case, "dim")))
+    return size(x, 2) == 1 ? vec(x) : x
+end
+
+"The keywords of `kde` that the case needs, and no others."
+function keywords(case::Case, n::Int, dim::Int)::NamedTuple
+    has(option::String) = occursin(option, case["options"])
+    given = case["bandwidth"] == "given"
+    options = Dict{Symbol,Any}(:bandwidth => given ? number(case, "h") : Symbol(case["bandwidth"]))
+    case["kernel"] == "gaussian" || (options[:kernel] = Symbol(case["kernel"]))
+    case["nodes"] == "0" || (options[:n] = integer(case, "nodes"))
+    has("weights") && (options[:weights] = read_shares(case, n))
+    has("chains") && (options[:chain] = repeat(Int32(1):Int32(CHAINS); inner = n ÷ CHAINS))
+    has("bounded") && (options[:bounds] = dim == 1 ? (0, Inf) : fill((0, Inf), dim))
+    has("adaptive") && (options[:adaptive] = true)
+    return NamedTuple(options)
+end
+
+heights(fit::Fit)::Vector{Float64} = fit.y
+heights(fit::JointFit)::Array{Float64} = fit.density
+
+accumulated(x::Vector{Float64})::Kernfold.Accumulator =
+    foldl(push!, Iterators.partition(x, CHUNK_ROWS); init = accumulator())
+
+"The call to time. It returns the numbers of its answer."
+function task(case::Case, x::VecOrMat{Float64})::Function
+    call, n = case["call"], size(x, 1)
+    options = keywords(case, n, size(x, 2))
+    fit(sample) = kde(sample; options...)
+    call == "fit" && return () -> heights(fit(x))
+    call == "select" && return () -> bandwidth(x, options.bandwidth)
+    call == "each" && return () -> last(heights.(kde_each(x, options.bandwidth .* EACH_FACTORS)))
+    call == "accumulate" && return () -> heights(fit(accumulated(x)))
+    call == "hdr" && return () -> first(hdr(fit(x), PROBABILITY)).level
+    call == "modes" && return () -> [mode.density for mode in modes(fit(x))]
+    call == "bands" && return () -> bands(fit(x), PROBABILITY).upper
+    call == "marginal" && return () -> heights(marginal(fit(x), 1))
+    call == "contours" && return () -> first(contours(fit(x), PROBABILITY)).level
+    call in ("normal", "gamma") && return () -> fit_dist(x, call).parameters
+    fitted, probabilities = fit(x), read_shares(case, n)
+    call == "predict" && return () -> fitted(x)
+    call == "cdf" && return () -> cdf(fitted, x)
+    call == "quantile" && return () -> quantile(fitted, probabilities)
+    call == "simulate" && return () -> rand(fitted, n)
+    error("unknown call: $call")
+end
+
+function middle(task::Function)::Float64
+    answer = task()
+    return answer[length(answer) ÷ 2 + 1]
+end
+
+"The best seconds of a call, and the middle value of its answer."
+function measure(@nospecialize(task::Function), least::Float64, most::Float64)::NTuple{2,Float64}
+    best, spent, batches, calls, check = Inf, 0.0, 0, 1, NaN
+    while spent < (batches < 3 ? most : least)
+        seconds = @elapsed for _ in 1:calls
+            check = middle(task)
+        end
+        best, spent, batches = min(best, seconds / calls), spent + seconds, batches + 1
+        seconds < 1e-3 && (calls *= 2)
+    end
+    return best, check
+end
+
+function main()::Nothing
+    header, rows... = split.(readlines("plan.tsv"), '\t')
+    file, x, compiled = "", Float64[], Set{String}()
+    for case in (Case(zip(header, row)) for row in rows)
+        case["file"] == file || ((file, x) = (case["file"], read_sample(case)))
+        seconds, check, failure = try
+            if !in!(case["job"], compiled)
+                middle(task(case, copy(selectdim(x, 1, 1:WARM_UP_ROWS))))
+            end
+            measure(task(case, x), number(case, "least"), number(case, "most"))..., ""
+        catch error
+            error isa ArgumentError || rethrow()
+            NaN, NaN, error.msg
+        end
+        println(join((case["name"], "julia", seconds, check, NaN, failure), '\t'))
+    end
+end
+
+main()

@@ -1,0 +1,166 @@
+//! The driver for Rust, which also measures the heap. See plan.py.
+
+use std::collections::HashMap;
+use std::fs;
+use std::hint::black_box;
+use std::time::Instant;
+
+use kernfold::{
+    Accumulator, AnyFit, Column, Estimation, Exec, Fit, Kde, Method, Quantity, Result, Sample,
+    Support, Window, fit_dist,
+};
+
+#[global_allocator]
+static HEAP: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
+
+const PROBABILITY: f64 = 0.9;
+const EACH_FACTORS: [f64; 5] = [0.25, 0.5, 1.0, 2.0, 4.0];
+const CHAINS: usize = 4;
+const CHUNK_ROWS: usize = 1_000_000;
+
+type Case<'a> = HashMap<&'a str, &'a str>;
+
+fn number(case: &Case, field: &str) -> f64 {
+    case[field].parse().unwrap()
+}
+
+fn read(path: &str) -> Vec<f64> {
+    fs::read(path).unwrap().as_chunks().0.iter().copied().map(f64::from_ne_bytes).collect()
+}
+
+/// A case, with all that is made before the clock starts.
+struct Task<'a> {
+    call: &'a str,
+    x: &'a [f64],
+    n: usize,
+    h: f64,
+    options: Kde<'a>,
+    windows: Vec<Window>,
+    weighted: bool,
+    shares: Vec<f64>,
+    labels: Vec<i32>,
+    fitted: Option<Fit>,
+}
+
+impl<'a> Task<'a> {
+    fn new(case: &Case<'a>, x: &'a [f64]) -> Result<Self> {
+        let has = |option| case["options"].contains(option);
+        let [n, dim, nodes] = ["n", "dim", "nodes"].map(|field| number(case, field) as usize);
+        let (call, h, weighted) = (case["call"], number(case, "h"), has("weights"));
+        let mut options = Kde::new().kernel(case["kernel"].parse()?);
+        options = match case["bandwidth"] {
+            "given" => options.bandwidth(h),
+            method => options.bandwidth(method.parse::<Method>()?),
+        };
+        if has("bounded") {
+            options = options.supports(&vec![Support { lower: 0.0, ..Support::default() }; dim]);
+        }
+        if has("adaptive") {
+            options = options.adaptive(0.5);
+        }
+        let window = Window { nodes: (nodes > 0).then_some(nodes), ..Window::default() };
+        let shares = if weighted || call == "quantile" { read(case["shares"]) } else { vec![] };
+        let labelled = if has("chains") { n } else { 0 };
+        let labels = (0..labelled).map(|row| (row * CHAINS / n) as i32).collect();
+        let is_query = matches!(call, "predict" | "cdf" | "quantile" | "simulate");
+        let fitted = is_query.then(|| options.fit(x)).transpose()?;
+        let windows = vec![window; dim];
+        Ok(Self { call, x, n, h, options, windows, weighted, shares, labels, fitted })
+    }
+
+    fn sample(&self) -> Sample<'_> {
+        let sample = Sample::from_columns(self.x.chunks(self.n).map(Column::from));
+        let sample = if self.weighted { sample.weights(&self.shares) } else { sample };
+        if self.labels.is_empty() { sample } else { sample.chains(&self.labels) }
+    }
+
+    fn heights(&self, fit: AnyFit) -> Result<Vec<f64>> {
+        Ok(match fit {
+            AnyFit::Line(fit) => fit.view(&self.windows[0], &Exec::default())?.y,
+            AnyFit::Joint(fit) => fit.view(&self.windows, &Exec::default())?.values,
+        })
+    }
+
+    fn query(&self, fit: &Fit) -> Result<Vec<f64>> {
+        let (mut out, exec) = (vec![0.0; self.n], &Exec::default());
+        match self.call {
+            "predict" => fit.evaluate(Quantity::Pdf, self.x, &mut out, exec),
+            "cdf" => fit.evaluate(Quantity::Cdf, self.x, &mut out, exec),
+            "quantile" => fit.evaluate(Quantity::Quantile, &self.shares, &mut out, exec),
+            _ => fit.draw(1, &mut out, exec),
+        }?;
+        Ok(out)
+    }
+
+    /// The numbers of the answer.
+    fn run(&self) -> Result<Vec<f64>> {
+        if let Some(fit) = &self.fitted {
+            return self.query(fit);
+        }
+        let (options, sample, exec) = (&self.options, self.sample(), &Exec::default());
+        Ok(match self.call {
+            "fit" => self.heights(options.fit_any(sample)?)?,
+            "select" if self.windows.len() == 1 => vec![options.select(sample)?.bandwidth],
+            "select" => options.select_joint(sample)?.bandwidth.entries(),
+            "each" => {
+                let fits = options.fit_each(sample, &EACH_FACTORS.map(|factor| factor * self.h))?;
+                fits.into_iter().try_fold(vec![], |_, fit| self.heights(AnyFit::Line(fit)))?
+            }
+            "accumulate" => {
+                let mut accumulator = Accumulator::new(1)?;
+                self.x.chunks(CHUNK_ROWS).try_for_each(|chunk| accumulator.push(chunk))?;
+                self.heights(options.fit_any(&accumulator)?)?
+            }
+            "hdr" => vec![options.fit(sample)?.hdr(PROBABILITY)?.level],
+            "modes" => options.fit(sample)?.modes().iter().map(|mode| mode.density).collect(),
+            "bands" => {
+                let fit = options.fit(sample)?;
+                fit.band(PROBABILITY, &fit.view(&self.windows[0], exec)?.x, exec)?.upper
+            }
+            "marginal" => self.heights(options.fit_joint(sample)?.marginal(&[0], exec)?)?,
+            "contours" => vec![options.fit_joint(sample)?.contour(PROBABILITY, exec)?.level],
+            family => {
+                let fit = fit_dist(sample, family.parse()?, Estimation::Mle, exec)?;
+                fit.distribution.parameters().to_vec()
+            }
+        })
+    }
+}
+
+/// The best seconds of a call, the middle value of its answer, and its peak heap.
+fn measure(case: &Case, x: &[f64]) -> Result<[f64; 3]> {
+    let task = Task::new(case, x)?;
+    let (mut best, mut spent, mut batches, mut calls) = (f64::INFINITY, 0.0, 0, 1);
+    let (mut check, heap_before) = (f64::NAN, HEAP.current_usage());
+    HEAP.reset_peak_usage();
+    while spent < number(case, if batches < 3 { "most" } else { "least" }) {
+        let start = Instant::now();
+        for _ in 0..calls {
+            let answer = black_box(task.run()?);
+            check = answer[answer.len() / 2];
+        }
+        let seconds = start.elapsed().as_secs_f64();
+        best = best.min(seconds / f64::from(calls));
+        spent += seconds;
+        batches += 1;
+        calls *= if seconds < 1e-3 { 2 } else { 1 };
+    }
+    Ok([best, check, (HEAP.peak_usage() - heap_before) as f64])
+}
+
+fn main() {
+    let plan = fs::read_to_string("plan.tsv").unwrap();
+    let (header, rows) = plan.split_once('\n').unwrap();
+    let cases: Vec<Case> =
+        rows.lines().map(|row| header.split('\t').zip(row.split('\t')).collect()).collect();
+    for cases in cases.chunk_by(|a, b| a["file"] == b["file"]) {
+        let x = read(cases[0]["file"]);
+        for case in cases {
+            let ([seconds, check, bytes], failure) = match measure(case, &x) {
+                Ok(figures) => (figures, String::new()),
+                Err(error) => ([f64::NAN; 3], error.to_string()),
+            };
+            println!("{}\trust\t{seconds:e}\t{check:e}\t{bytes}\t{failure}", case["name"]);
+        }
+    }
+}
