@@ -16,7 +16,7 @@ use crate::exec::Exec;
 use crate::sample::{JointRows, Tally};
 
 /// Chance alone seldom leaves a cell of this many observations beside empty space.
-const CROWDED: f64 = 6.0;
+const CROWDED: f64 = 10.0;
 
 /// Blocks of cells, each about two bandwidths wide, that touch an empty block.
 pub(crate) struct Fringe {

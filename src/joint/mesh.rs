@@ -19,7 +19,8 @@ pub(crate) struct Mesh {
 
 impl Mesh {
     pub fn new(shape: [usize; 3]) -> Self {
-        Self { shape, values: vec![0.0; shape.iter().product()] }
+        // −0 adds nothing either, but is written now. A page that is read first faults twice.
+        Self { shape, values: vec![-0.0; shape.iter().product()] }
     }
 
     /// Calls `visit` with the start and the weight of each row that two stencils cover.

@@ -11,7 +11,7 @@ use super::{Cell, Cells, Sums};
 use crate::error::Result;
 use crate::exec::{Exec, prefetch};
 use crate::joint::cloud::Point;
-use crate::sample::{BLOCK, JointRows, Tally, pieces};
+use crate::sample::{BLOCK, JointRows, pieces};
 
 /// Rows located together in vector registers.
 const LANES: usize = 64;
@@ -46,7 +46,8 @@ impl Cells {
         // Sums depend on their order, so the rows are dealt to a number of parts that only the
         // size decides, whatever the number of threads.
         let count = if rows.len() < 1 << 24 { 2 } else { 8 };
-        let mut parts: Vec<Part<D, WORDS>> = (0..count).map(|_| Part::new(self.clone())).collect();
+        let mut parts: Vec<Part<D, WORDS>> =
+            (0..count).map(|_| Part::new(self.clone(), rows.len())).collect();
         for round in pieces(0..rows.len(), count * ROWS_PER_PART) {
             exec.report(round.start as f64 / rows.len() as f64)?;
             let jobs = parts.iter_mut().zip(pieces(round.clone(), round.len().div_ceil(count)));
@@ -84,6 +85,8 @@ fn terms(DVec3 { x, y, z }: DVec3, weight: f64) -> Sums {
 /// One thread's share of the pass in `D` dimensions. A record of its table is `WORDS` long: the
 /// sums, and last the bits of a tag that holds the cell's index.
 struct Part<const D: usize, const WORDS: usize> {
+    /// The bits of each index that choose a place in the table.
+    place_bits: [usize; 3],
     /// With room to start the table on a cache line.
     words: Vec<f64>,
     /// The places in the table that hold a cell.
@@ -93,25 +96,23 @@ struct Part<const D: usize, const WORDS: usize> {
 }
 
 impl<const D: usize, const WORDS: usize> Part<D, WORDS> {
-    /// The bits of each index that choose a place. Normal data fit with a hundred million rows in
-    /// two dimensions, and with a million in three.
-    const PLACE_BITS: [usize; 3] = if D == 2 { [8, 8, 0] } else { [6, 6, 5] };
-    const PLACES: usize = 1 << (Self::PLACE_BITS[0] + Self::PLACE_BITS[1] + Self::PLACE_BITS[2]);
-
-    /// The bits of each index in a tag. An index is stored plus `REACH`, so no tag is 0.
+    /// The bits of each index in a tag. An index is stored plus `REACH`.
     const TAG_BITS: usize = 63 / D;
     const REACH: f64 = (1_u64 << (Self::TAG_BITS - 1)) as f64;
 
-    /// The tag of a cell that is too far out for one. It is in no record.
+    /// The tag of a cell that is too far out for one, and of a record that is not in use.
     const FAR: u64 = u64::MAX;
+    const EMPTY: u64 = u64::MAX - 1;
 
-    fn new(evicted: Cells) -> Self {
-        Self {
-            words: vec![0.0; WORDS * Self::PLACES + 8],
-            used: Vec::new(),
-            evicted,
-            outcome: Ok(()),
-        }
+    fn new(evicted: Cells, rows: usize) -> Self {
+        // Room for the bulk of normal data.
+        let place_bits = match D {
+            2 if rows < 1 << 21 => [7, 7, 0],
+            2 => [8, 8, 0],
+            _ if rows < 1 << 18 => [5, 5, 5],
+            _ => [6, 6, 5],
+        };
+        Self { place_bits, words: Vec::new(), used: Vec::new(), evicted, outcome: Ok(()) }
     }
 
     fn len(&self) -> usize {
@@ -135,7 +136,10 @@ impl<const D: usize, const WORDS: usize> Part<D, WORDS> {
 
     fn add_rows(&mut self, rows: &JointRows, share: Range<usize>, most: usize) -> Result<()> {
         const ROWS_PER_CHECK: usize = 1 << 14;
-        let mut tally: Tally = self.evicted.tally;
+        // Made here, so that each thread fills its own.
+        let places = 1 << self.place_bits.iter().sum::<usize>();
+        self.words.resize(WORDS * places + 8, f64::from_bits(Self::EMPTY));
+        let mut tally = self.evicted.tally;
         for range in pieces(share, ROWS_PER_CHECK) {
             if self.len() > most {
                 break;
@@ -163,7 +167,8 @@ impl<const D: usize, const WORDS: usize> Part<D, WORDS> {
     fn add(&mut self, [x, y, z]: [&[f64]; 3], weights: &[f64]) {
         /// Adding this leaves a whole number in the low bits.
         const WHOLE: f64 = (1_u64 << 52) as f64;
-        let (count, lattice) = (weights.len().min(LANES), self.evicted.lattice);
+        let (count, lattice, place_bits) =
+            (weights.len().min(LANES), self.evicted.lattice, self.place_bits);
         let (x, y, z) = (&x[..count], &y[..count], &z[..count]);
         let position =
             |lane: usize| lattice.whiten_within::<D>(DVec3::new(x[lane], y[lane], z[lane]));
@@ -179,14 +184,12 @@ impl<const D: usize, const WORDS: usize> Part<D, WORDS> {
                 } else {
                     Self::FAR
                 };
-                // The origin goes in the middle, so that the bulk is on few pages.
-                let side = 1 << Self::PLACE_BITS[axis];
-                places[lane] |= ((bits + side / 2) % side) << shift;
-                shift += Self::PLACE_BITS[axis];
+                places[lane] |= (bits & ((1 << place_bits[axis]) - 1)) << shift;
+                shift += place_bits[axis];
             }
         }
         let start = self.words.as_ptr().align_offset(64);
-        let table = &mut self.words[start..].as_chunks_mut::<WORDS>().0[..Self::PLACES];
+        let (table, _) = self.words[start..].as_chunks_mut::<WORDS>();
         for &place in &places[..count] {
             prefetch(table.as_ptr().wrapping_add(place as usize), size_of::<[f64; WORDS]>());
         }
@@ -194,7 +197,7 @@ impl<const D: usize, const WORDS: usize> Part<D, WORDS> {
             prefetch(column.as_ptr().wrapping_add(BLOCK), size_of::<[f64; LANES]>());
         }
         for lane in 0..count {
-            let (tag, place) = (tags[lane], places[lane] as usize % Self::PLACES);
+            let (tag, place) = (tags[lane], places[lane] as usize);
             let offset = DVec3::new(offsets[0][lane], offsets[1][lane], offsets[2][lane]);
             let record = &mut table[place];
             if record[WORDS - 1].to_bits() != tag {
@@ -204,7 +207,7 @@ impl<const D: usize, const WORDS: usize> Part<D, WORDS> {
                     continue;
                 }
                 match record[WORDS - 1].to_bits() {
-                    0 => self.used.push(place),
+                    Self::EMPTY => self.used.push(place),
                     _ => self.evicted.add_cell(&Self::cell(record)),
                 }
                 *record = [0.0; WORDS];
