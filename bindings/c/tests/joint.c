@@ -155,6 +155,32 @@ static void the_shape_reaches_the_selector(void) {
     FAILS(UNSUPPORTED, "gaussian", kernfold_fit_new, &sample, &options, &fit);
 }
 
+// LSCV for the two points (0, 0) and (1, 2), with a product kernel.
+static double pair_score(double across, double up) {
+    const double u = 1 / across, v = 2 / up, root = sqrt(2);
+    const double square = (pow(normal_pdf(0), 2) + normal_pdf(u / root) * normal_pdf(v / root)) / 4;
+    return (square - 2 * normal_pdf(u) * normal_pdf(v)) / (across * up);
+}
+
+static void scores_take_each_form_of_bandwidth(void) {
+    const double x[] = {0, 1}, y[] = {0, 2};
+    const kernfold_column columns[] = {doubles(x, 2), doubles(y, 2)};
+    const kernfold_sample sample = table_of(columns, 2);
+    kernfold_options options = options_of(NULL, 2);
+    options.method = KERNFOLD_METHOD_LSCV;
+    options.tol = 0;
+    double scores[2];
+    OK(kernfold_cv_score, &sample, &options, ((double[]){1, 2, 3, 1}), 2, scores);
+    NEAR(scores[0], pair_score(1, 2), 1e-12);
+    NEAR(scores[1], pair_score(3, 1), 1e-12);
+    options.bandwidth_length = 4;
+    OK(kernfold_cv_score, &sample, &options, ((double[]){1, 0, 0, 4}), 1, scores);
+    NEAR(scores[0], pair_score(1, 2), 1e-12);
+    options.bandwidth_length = 1;
+    OK(kernfold_cv_score, &sample, &options, ((double[]){3}), 1, scores);
+    NEAR(scores[0], pair_score(3, 3), 1e-12);
+}
+
 static void collinear_columns_are_named(void) {
     double x[100], twice[100];
     fill_with_chain(x, 100);
@@ -204,6 +230,7 @@ int main(void) {
     a_full_matrix_in_three_dimensions();
     each_axis_has_its_bounds();
     the_shape_reaches_the_selector();
+    scores_take_each_form_of_bandwidth();
     collinear_columns_are_named();
     bad_input_names_its_place();
 }

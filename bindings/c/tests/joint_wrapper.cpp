@@ -39,6 +39,11 @@ void selections_match(Column x, Column y) {
     CHECK(full.method == KERNFOLD_METHOD_NORMAL);
     CHECK(Kde().method("normal").shape("diagonal").select_joint({x, y}).matrix.at(1) == 0);
     CHECK(kde_joint({x, y}).info().method == KERNFOLD_METHOD_AUTO);
+
+    const Kde lscv = Kde().method("lscv");
+    const std::vector<double> scores = lscv.cv_score({x, y}, {0.25, 4, 2, 2}, 2);
+    CHECK(scores.size() == 2 && scores[0] < scores[1]);
+    CHECK(lscv.cv_score({x, y}, {2}).at(0) == scores[1]);
 }
 
 // Two normal bumps, far apart, the left one twice as high.

@@ -145,6 +145,19 @@ end
     @test kde(ERUPTIONS; bandwidth = [0.25;;]).bandwidth == 0.5
 end
 
+@testset "scores match their definition" begin
+    rows = cloud(60, 2)
+    others(i::Int) = rows[1:60 .!= i, :]
+    lscv(H::AbstractMatrix) =
+        mean(i -> joint_sum(rows, 2H, rows[i, :]) - 2joint_sum(others(i), H, rows[i, :]), 1:60)
+    H = [0.3 0.2; 0.2 0.6]
+    @test cv_score(rows, H; tol = 0) ≈ lscv(H)
+    @test cv_score(rows, [H, 2H]) ≈ [lscv(H), lscv(2H)] rtol = 1e-3
+    @test cv_score(rows, [0.5, 1]; tol = 0) ≈ lscv(Diagonal([0.25, 1]))
+    @test cv_score(rows, [[1, 1], [0.5, 1]])[1] == cv_score(rows, 1)
+    @test fails(() -> cv_score(rows, [H, [1, 1]]), "all matrices")
+end
+
 @testset "columns that no H suits" begin
     a = normals(100)
     @test fails(() -> kde((; a, b = 2a)), "collinear", "column b")
