@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::fs;
 
 /// A binding may offer the first function's feature through the second.
-const EQUIVALENTS: [(&str, &str); 5] = [
+const EQUIVALENTS: [(&str, &str); 6] = [
+    ("kernfold_shape_name", "kernfold_shape_parse"),
     ("kernfold_kde", "kernfold_fit_new"),
     ("kernfold_fit_pdf", "kernfold_fit_evaluate"),
     ("kernfold_fit_log_pdf", "kernfold_fit_evaluate"),

@@ -104,3 +104,20 @@ test_that("a constant or collinear column is refused by name", {
   )
   expect_refusal(kde(cbind(shares, fixed = 1)), "no_spread", "column 'fixed'")
 })
+
+test_that("cv_score() takes bandwidths of any form, and matches direct sums", {
+  count <- nrow(shares)
+  lscv <- function(covariance) {
+    own <- 1 / sqrt(det(2 * pi * covariance))
+    all <- count * mean(joint_sum(shares, covariance, shares))
+    square <- mean(joint_sum(shares, 2 * covariance, shares))
+    square - 2 * (all - own) / (count - 1)
+  }
+  tilted <- matrix(c(0.02, 0.01, 0.01, 0.03), 2L)
+  exact <- c(full = lscv(tilted), product = lscv(diag(c(0.01, 0.04))))
+  given <- list(full = tilted, product = c(b = 0.2, a = 0.1))
+  expect_equal(cv_score(shares, given, tol = 0), exact)
+  expect_equal(cv_score(shares, tilted), exact[[1L]], tolerance = 1e-3)
+  best <- bandwidth(shares, "lscv")
+  expect_lt(lscv(best), min(lscv(0.8 * best), lscv(1.25 * best)))
+})
