@@ -83,14 +83,15 @@ fn milliseconds(options: Kde, columns: &[Vec<f64>]) -> f64 {
 
 fn times() {
     println!("{:14} {:>8}    normal      auto      lscv  adaptive       lcv  (ms)", "mixture", "n");
-    for name in ["correlated", "peaked", "correlated_3d"] {
+    for name in ["correlated", "correlated_3d", "peaked"] {
         for n in [100, 10_000, 100_000, 1_000_000] {
             let columns = JointMixture::named(name).draw(n, &mut data::rng(1));
             print!("{name:14} {n:8}");
+            let is_small = n <= if columns.len() == 2 { 10_000 } else { 100 };
             let slow = [Kde::new().adaptive(0.5), Kde::new().bandwidth(Method::Lcv)];
             let quick =
                 [Method::Normal, Method::Auto, Method::Lscv].map(|m| Kde::new().bandwidth(m));
-            for options in quick.into_iter().chain(slow.into_iter().filter(|_| n <= 10_000)) {
+            for options in quick.into_iter().chain(slow.into_iter().filter(|_| is_small)) {
                 print!(" {:9.3}", milliseconds(options, &columns));
             }
             println!();

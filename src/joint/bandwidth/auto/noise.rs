@@ -32,7 +32,7 @@ impl Floor {
     /// Equal rows are copies of one observation, unless rounding could have made them equal.
     pub fn of(survey: &Survey) -> Self {
         /// More rows take too long to compare, and their spectrum shows the floor well.
-        const MOST_COMPARED: usize = 1 << 17;
+        const MOST_COMPARED: usize = 1 << 15;
         let cloud = &survey.cloud;
         let has_rows = cloud.points.len() <= MOST_COMPARED && cloud.cell_widths == DVec3::ZERO;
         if !(has_rows && cloud.chains.is_empty()) {
