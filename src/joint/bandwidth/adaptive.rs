@@ -2,6 +2,8 @@
 //!
 //! Kernels of one variance want nearly the same multiple, so the Gaussian stands in for all.
 
+use std::sync::Arc;
+
 use super::auto::Choice;
 use super::blocks::Blocks;
 use super::cv::LeftOut;
@@ -10,6 +12,7 @@ use crate::bandwidth::Method;
 use crate::density::Adaptation;
 use crate::error::{ErrorKind, Result};
 use crate::exec::Exec;
+use crate::joint::cloud::{Cloud, Point};
 use crate::joint::density::Model;
 use crate::kernel::Kernel;
 
@@ -36,14 +39,17 @@ pub(super) fn select(
     mut exec: Exec,
 ) -> Result<(f64, Adaptation)> {
     let adaptation = |multiple: f64| Adaptation { sensitivity, pilot: PILOT / multiple };
-    let blocks = Blocks::with_floor(&survey.cloud, fixed.floor);
+    let (cloud, floor) = thinned(&survey.cloud, fixed.floor)?;
+    let blocks = Blocks::with_floor(&cloud, floor);
+    let for_fewer = (floor / fixed.floor).powf(1.0 / (cloud.dimensions + 4) as f64);
     let (mut multiple, mut scores) = (LEAST_MULTIPLE, Vec::new());
     for trial in 0..MOST_TRIALS {
         multiple = LEAST_MULTIPLE * STEP.powi(trial);
         let (root, exec) = (survey.scaled(fixed.root, multiple), exec.step(0.3));
         let model = Model {
             adaptation: Some(adaptation(multiple)),
-            ..survey.model(Kernel::Gaussian, root)?
+            cloud: cloud.clone(),
+            ..survey.model(Kernel::Gaussian, survey.narrowed(survey.scaled(root, for_fewer)))?
         };
         let left_out = LeftOut::new(model, &blocks, ERROR, &exec)?;
         // Narrower kernels would show the rounding.
@@ -69,4 +75,18 @@ pub(super) fn select(
         }
     }
     Ok((multiple, adaptation(multiple)))
+}
+
+/// A subsample that is quick to score and wants about the same multiple, and its noise `floor`.
+fn thinned(cloud: &Arc<Cloud>, floor: f64) -> Result<(Arc<Cloud>, f64)> {
+    let count = if cloud.dimensions == 2 { 1 << 14 } else { 1 << 10 };
+    if cloud.points.len() <= count {
+        return Ok((cloud.clone(), floor));
+    }
+    let pick = |index: usize| Point { mass: 1.0, ..cloud.points[index] };
+    let Cloud { dimensions, supports, size, .. } = **cloud;
+    let points = cloud.picks(count).into_iter().map(pick).collect();
+    let fewer = Cloud { dimensions, points, supports, size: count as f64, ..Cloud::default() };
+    // Copies are as large a share of the pairs as before, and each pick's own pair a larger one.
+    Ok((fewer.normalised(false)?.into(), floor + (1.0 / count as f64 - 1.0 / size).max(0.0)))
 }

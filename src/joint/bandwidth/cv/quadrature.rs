@@ -101,6 +101,8 @@ impl<'a> Lattice<'a> {
             let step = match estimator.sum.bumps.kernel {
                 _ if axis == frame.dimensions => return Axis::FLAT,
                 Kernel::Gaussian if support.is_linear() => 0.4,
+                // The narrowest of an adaptive estimate's kernels are where it is smoothest.
+                Kernel::Gaussian if !estimator.sum.bumps.scales.is_empty() => 1.3,
                 Kernel::Gaussian => 0.9,
                 _ => 0.1 * frame.dimensions as f64,
             };
