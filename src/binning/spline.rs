@@ -6,7 +6,7 @@
 use rustfft::num_complex::Complex64;
 
 /// The first of the four nodes around `position`, and their weights. Nodes are 0, 1, 2, …, and
-/// `position` is at least 1.
+/// `position` is above 1.
 #[inline(always)]
 pub(crate) fn stencil(position: f64) -> (usize, [f64; 4]) {
     const SIXTH: f64 = 1.0 / 6.0;

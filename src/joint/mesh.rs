@@ -8,7 +8,7 @@ use crate::exec::{Exec, prefetch, vectorised};
 
 type Stencil = (usize, [f64; 4]);
 
-/// Positions are counted in nodes, and keep at least one node clear below and two above.
+/// Positions are counted in nodes, and keep more than one node clear below and two above.
 #[derive(Clone, Debug)]
 pub(crate) struct Mesh {
     /// In two dimensions the last length is 1.

@@ -18,11 +18,16 @@ const LEAST_VALUES: usize = 12;
 impl Summary {
     /// The indices of the atoms that are point masses.
     pub fn point_masses(&self) -> Vec<usize> {
+        self.point_masses_from(LEAST_MASS)
+    }
+
+    /// The same, counting those that hold at least `least_mass`.
+    pub fn point_masses_from(&self, least_mass: f64) -> Vec<usize> {
         // Masses are rounded, so a count that is exactly on a limit needs a little room.
         const ROOM: f64 = 1.0 + 1e-9;
         let is_point_mass = |&index: &usize| {
             let atom = &self.atoms[index];
-            ROOM * atom.mass >= LEAST_MASS
+            ROOM * atom.mass >= least_mass
                 && ROOM * atom.copies() >= LEAST_COPIES
                 && self.atoms.len() >= LEAST_VALUES
                 && self
@@ -57,7 +62,12 @@ impl Summary {
     ///
     /// Taking the value out would leave a hole in rounded data, as sharp a feature as the spike.
     pub fn without_point_masses(&self) -> Option<(Self, Vec<Note>)> {
-        let (atoms, spikes) = (&self.atoms, self.point_masses());
+        self.without(self.point_masses())
+    }
+
+    /// The same for the point masses at these indices.
+    pub fn without(&self, spikes: Vec<usize>) -> Option<(Self, Vec<Note>)> {
+        let atoms = &self.atoms;
         if spikes.is_empty() {
             return None;
         }

@@ -16,7 +16,7 @@ rows <- matrix(rnorm(400L), ncol = 4L)
 x <- rows[, 1L]
 
 refused("rows", kde(1:(2^36 + 1)))
-refused("bandwidths", kde_each(x, 1:1025))
+refused("bandwidths", kde_each(x, 1:1e12))
 refused("accumulator memory", accumulator(memory = 2^31),
         "kernfold_bad_argument")
 refused("1-D nodes", kde(x, n = 2^26 + 1))

@@ -32,7 +32,8 @@ draw_panels <- function(panels, labels, prob, style, main, rows = NULL) {
       draw_axis(grid, 2L, i, if (j == 1L) labels[[i]])
     }
     draw_diagonal(grid, i, singles[[i]], regions[[i]], limits[[i]], style)
-    draw_heading(grid, labels[[i]], intervals[[i]], max(prob))
+    ends <- stated_interval(singles[[i]], regions[[i]])
+    draw_heading(grid, labels[[i]], ends, max(prob))
     draw_axis(grid, 1L, i, if (i == count) labels[[i]])
   }
 }
@@ -50,6 +51,16 @@ main_interval <- function(fit, regions) {
   widest <- regions[regions$prob == max(regions$prob), ]
   if (nrow(widest) == 1L) return(c(widest$lower, widest$upper))
   quantile(fit, 0.5 + c(-0.5, 0.5) * widest$prob[1L], names = FALSE)
+}
+
+# The same, but as an arc from its start to its end where it crosses the seam of
+# a period.
+stated_interval <- function(fit, regions) {
+  widest <- regions[regions$prob == max(regions$prob), ]
+  is_arc <- identical(fit$boundary, "periodic") && nrow(widest) == 2L &&
+    all(c(widest$lower[1L], widest$upper[2L]) == fit$bounds)
+  if (!is_arc) return(main_interval(fit, regions))
+  c(widest$lower[2L], widest$upper[1L])
 }
 
 # One range for a parameter in all its panels. It holds the interval and the
@@ -152,7 +163,7 @@ draw_diagonal <- function(grid, index, fit, regions, limits, style) {
 
 draw_heading <- function(grid, label, ends, prob) {
   # Two or three figures of the interval's length.
-  places <- 1L - floor(log10(diff(ends) / 6))
+  places <- 1L - floor(log10(abs(diff(ends)) / 6))
   shown <- format(round(ends, places), digits = 15L, trim = TRUE)
   interval <- sprintf("%s in [%s]", format_percent(prob), toString(shown))
   margin_text(interval, 3L, 0.15, grid$size[1L], tick_size)

@@ -63,6 +63,8 @@ as_columns <- function(x, name) {
 
 as_numbers <- function(x, name) {
   if (!is.numeric(x)) {
+    # read.csv() gives a column with nothing but missing values as logical.
+    if (is.logical(x) && length(x) > 0L && all(is.na(x))) return(x + NA_real_)
     refuse("'%s' must be numeric, not %s", name, describe_type(x))
   }
   # These classes store something other than the numbers that they stand for.

@@ -31,6 +31,10 @@ static SEXP fit_each(call_scope *scope, const SEXP *arguments) {
     kernfold_options options = as_options(scope, arguments[0], 1);
     kernfold_sample sample = as_sample(arguments[0]);
     size_t count = XLENGTH(arguments[1]);
+    if (count > KERNFOLD_MAX_FITS) {
+        refuse(KERNFOLD_ERROR_TOO_LARGE, "%.0f bandwidths are past the limit of %d", (double)count,
+               KERNFOLD_MAX_FITS);
+    }
     scope->fits = R_Calloc(count, kernfold_fit *);
     scope->fit_count = count;
     scope_check(scope, kernfold_fit_each(&sample, &options, REAL_RO(arguments[1]), count,

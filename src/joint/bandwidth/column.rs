@@ -101,7 +101,10 @@ impl Column {
     }
 
     pub fn point_masses(&self) -> Vec<PointMass> {
-        let Some((_, notes)) = self.summary.without_point_masses() else {
+        /// Less than in 1-D, since a line of copies stands out at every point along it.
+        const LEAST_MASS: f64 = 0.002;
+        let spikes = self.summary.point_masses_from(LEAST_MASS);
+        let Some((_, notes)) = self.summary.without(spikes.clone()) else {
             return Vec::new();
         };
         let atoms = &self.summary.atoms;
@@ -118,7 +121,7 @@ impl Column {
                 note: note.at_column(self.axis),
             }
         };
-        self.summary.point_masses().into_iter().zip(notes).map(describe).collect()
+        spikes.into_iter().zip(notes).map(describe).collect()
     }
 
     /// The mass nearer than `distance` to each bound.

@@ -12,6 +12,7 @@ use crate::error::Result;
 use crate::exec::Exec;
 use crate::grid::Atom;
 use crate::joint::cloud::systematic;
+use crate::joint::sum::DEEP;
 use crate::kernel::Kernel;
 use crate::support::Support;
 
@@ -87,27 +88,18 @@ impl<'a> Sampler<'a> {
 
     /// The integral of the height over the support.
     pub fn area(&self, tol: f64, exec: &Exec) -> Result<f64> {
-        /// In bandwidths from a bound. A point that is deeper adds just its mass.
-        const DEEP: f64 = 6.0;
-        /// The area from this many probes is within about 10⁻⁴.
-        const AT_DEFAULT: f64 = 32_768.0;
-        let Estimator { sum, supports, .. } = self.estimator;
-        let (bumps, points) = (&sum.bumps, &sum.bumps.cloud.points);
-        let depth = |index: usize| {
-            let along = |axis: usize| {
-                supports[axis].depth(points[index].position[axis]) / bumps.frame.widths[axis]
-            };
-            let linear = (0..3).filter(|&axis| supports[axis].is_linear());
-            linear.map(along).fold(f64::MAX, f64::min).max(0.0) / bumps.scale(index)
-        };
+        /// The probes for a `tol` of 10⁻³, if all of the mass is near a bound.
+        const AT_DEFAULT: f64 = 65_536.0;
+        let bumps = &self.estimator.sum.bumps;
+        let points = &bumps.cloud.points;
         // In order of depth, which most of the weight's variation follows.
-        let ranked = (0..points.len()).map(|index| (depth(index) as f32, index));
+        let ranked = (0..points.len()).map(|index| (bumps.depth(index) as f32, index));
         let mut near: Vec<(f32, usize)> =
             ranked.filter(|&(depth, _)| depth < DEEP as f32).collect();
         near.sort_unstable_by_key(|&(depth, _)| depth.to_bits());
         let masses = || near.iter().map(|&(_, index)| points[index].mass);
         let mass: f64 = masses().sum();
-        let count = (AT_DEFAULT * (1e-3 / tol).clamp(0.25, 8.0) * mass.sqrt()).ceil() as usize;
+        let count = (AT_DEFAULT * (1e-3 / tol).clamp(0.125, 4.0) * mass.sqrt()).ceil() as usize;
         let picks: Vec<usize> =
             systematic(masses(), mass, count).iter().map(|&k| near[k].1).collect();
         let gain: f64 = self.cover(&picks, exec)?.iter().map(|probe| probe.weight - 1.0).sum();

@@ -24,6 +24,9 @@ use crate::error::Result;
 use crate::exec::{Exec, vectorised};
 use crate::kernel::Kernel;
 
+/// In bandwidths. The linear boundary kernel hardly changes the term of a point that is deeper.
+pub(crate) const DEEP: f64 = 6.0;
+
 /// The kernels on a cloud's points.
 #[derive(Debug)]
 pub(crate) struct Bumps {
@@ -55,16 +58,29 @@ impl Bumps {
         ends.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or((1.0, 1.0))
     }
 
-    /// The indices of the points, in groups whose scales are within a factor of two.
-    fn octaves(&self) -> Vec<Vec<usize>> {
-        if self.scales.is_empty() {
-            return vec![(0..self.len()).collect()];
+    /// How many of its own bandwidths a point is from the nearest bound with the linear kernel.
+    pub fn depth(&self, index: usize) -> f64 {
+        let (supports, x) = (&self.cloud.supports, self.cloud.points[index].position);
+        let along = |axis: usize| supports[axis].depth(x[axis]) / self.frame.widths[axis];
+        let linear = (0..3).filter(|&axis| supports[axis].is_linear());
+        linear.map(along).fold(f64::MAX, f64::min).max(0.0) / self.scale(index)
+    }
+
+    /// The indices of the points, in groups whose scales are within a factor of two. With
+    /// `by_depth`, those that a boundary kernel reaches are in groups of their own, marked true.
+    fn groups(&self, by_depth: bool) -> Vec<(bool, Vec<usize>)> {
+        if self.scales.is_empty() && !by_depth {
+            return vec![(false, (0..self.len()).collect())];
         }
         let (mut groups, least) = (BTreeMap::<_, Vec<_>>::new(), self.scale_range().0);
-        for (index, scale) in self.scales.iter().enumerate() {
-            groups.entry(libm::ilogb(scale / least)).or_default().push(index);
+        for index in 0..self.len() {
+            let is_near = by_depth && self.depth(index) < DEEP;
+            groups
+                .entry((is_near, libm::ilogb(self.scale(index) / least)))
+                .or_default()
+                .push(index);
         }
-        groups.into_values().collect()
+        groups.into_iter().map(|((is_near, _), group)| (is_near, group)).collect()
     }
 }
 
@@ -105,6 +121,10 @@ impl Precision {
         Self { error, gains: DVec3::ONE }
     }
 
+    fn has_moments(&self) -> bool {
+        self.gains != DVec3::ONE
+    }
+
     /// The distance beyond which Gaussian terms are left out.
     fn reach(&self) -> f64 {
         /// The terms beyond r add up to about this many times exp(−r²/2) of the peak.
@@ -133,8 +153,8 @@ impl Sum {
             return Ok(Self::direct(bumps));
         }
         let (mut patches, mut rest) = (Vec::new(), Vec::new());
-        for group in bumps.octaves() {
-            let plan = Plan::new(&bumps, &group, precision);
+        for (is_near, group) in bumps.groups(precision.has_moments()) {
+            let plan = Plan::new(&bumps, &group, precision, is_near);
             for (extent, members) in boxes::crowded(&bumps, group, &plan, &mut rest) {
                 patches.push(Patch::new(&bumps, &members, extent, &plan, &exec.finished())?);
             }

@@ -31,10 +31,12 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    pub fn new(bumps: &Bumps, group: &[usize], precision: Precision) -> Self {
+    /// The gains apply only to a group that `is_near` a bound.
+    pub fn new(bumps: &Bumps, group: &[usize], precision: Precision, is_near: bool) -> Self {
         /// The ladder's share of the error, where there is one.
         const FOR_RUNGS: f64 = 0.3;
-        let (dimensions, Precision { mut error, gains }) = (bumps.frame.dimensions, precision);
+        let (dimensions, mut error) = (bumps.frame.dimensions, precision.error);
+        let gains = if is_near { precision.gains } else { DVec3::ONE };
         let scales = group.iter().filter_map(|&index| bumps.scales.get(index));
         let least = scales.clone().copied().reduce(f64::min).unwrap_or(1.0);
         let most = scales.copied().fold(least, f64::max);
@@ -48,7 +50,14 @@ impl Plan {
         let nodes_per_unit = finer * per_bandwidth.max(LEAST_NODES_PER_BANDWIDTH) / least;
         let reach = precision.reach();
         let margin = (nodes_per_unit * reach * most).ceil() + 2.0;
-        Self { dimensions, nodes_per_unit, margin, reach, rungs, has_moments: gains != DVec3::ONE }
+        Self {
+            dimensions,
+            nodes_per_unit,
+            margin,
+            reach,
+            rungs,
+            has_moments: precision.has_moments(),
+        }
     }
 
     fn lengths(&self, extent: Extent) -> DVec3 {

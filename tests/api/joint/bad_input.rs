@@ -151,12 +151,7 @@ fn progress_rises_and_can_cancel() {
         ControlFlow::Continue(())
     };
     let positive = [Support { lower: -9.0, ..Support::default() }; 2];
-    let fit = Kde::new()
-        .adaptive(0.5)
-        .supports(&positive)
-        .progress(&listen)
-        .fit_joint(sample(&columns))
-        .unwrap();
+    let fit = Kde::new().supports(&positive).progress(&listen).fit_joint(sample(&columns)).unwrap();
     assert!(heard.borrow().is_sorted() && heard.borrow().last() == Some(&1.0));
 
     let stop = |_| ControlFlow::Break(());

@@ -134,6 +134,24 @@ fn bounded_fits_keep_to_tol_and_have_area_one() {
 }
 
 #[test]
+fn a_bound_on_a_larger_sample_keeps_to_tol() {
+    for (seed, correlation, sensitivity) in [(1, 0.0, 0.0), (2, 0.7, 0.0), (3, -0.4, 0.5)] {
+        let mut columns = draw(&[Shape::Uniform, Shape::Normal], 4000, seed);
+        columns[0] = data::map(&columns[0], |u| -u.ln());
+        let matrix = BandwidthMatrix::full(&covariance(&[0.12, 0.3], correlation)).unwrap();
+        let supports = [between(0.0, f64::INFINITY, Boundary::Linear), Support::default()];
+        let options = Kde::new().bandwidth(matrix).supports(&supports).adaptive(sensitivity);
+        let [fit, exact] =
+            [options, options.tol(0.0)].map(|kde| kde.fit_joint(sample(&columns)).unwrap());
+        let windows = [window(0.0, 1.2, 25), window(-1.0, 1.0, 7)];
+        let (fast, slow) = (view(&fit, &windows).values, view(&exact, &windows).values);
+        let peak = slow.iter().copied().fold(0.0, f64::max);
+        let error = fast.iter().zip(&slow).map(|(a, b)| (a - b).abs() / peak).fold(0.0, f64::max);
+        assert!(error <= 1e-3, "seed {seed}: {error:.2e}");
+    }
+}
+
+#[test]
 fn a_slope_at_a_bound_is_kept_under_a_tilted_kernel() {
     let mut columns = draw(&[Shape::Normal, Shape::Uniform], 200_000, 4);
     columns[1] = data::map(&columns[1], |u| -u.ln());

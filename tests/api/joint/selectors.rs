@@ -303,3 +303,28 @@ fn selectors_give_the_same_bits_on_any_threads_and_can_be_cancelled() {
         assert!(error.kind == ErrorKind::Cancelled && last.get() < 1.0);
     }
 }
+
+#[test]
+fn a_small_point_mass_in_a_large_sample_is_set_aside() {
+    let mut columns = vec![data::normals(100_000, 21), data::normals(100_000, 22)];
+    columns[0].iter_mut().step_by(100).for_each(|x| *x = 0.0);
+    let chosen = Kde::new().select_joint(sample(&columns)).unwrap();
+    assert_close(chosen.bandwidth.widths()[0], 1e5_f64.powf(-1.0 / 6.0), 0.15);
+    assert_eq!(crate::noted(&chosen.notes, NoteKind::PointMass), Some(0.0));
+}
+
+#[test]
+fn independent_counts_are_not_taken_for_repeats() {
+    use rand::RngExt;
+    let positive = kernfold::Support { lower: 0.0, ..Default::default() };
+    for seed in 0..10 {
+        let mut rng = data::rng(seed);
+        let mut counts = |mean: f64| -> Vec<f64> {
+            let poisson = rand_distr::Poisson::new(mean).unwrap();
+            (0..3000).map(|_| rng.sample(poisson)).collect()
+        };
+        let columns = [counts(1.0), counts(3.0)];
+        let fit = Kde::new().supports(&[positive; 2]).fit_joint(sample(&columns)).unwrap();
+        assert_eq!(fit.effective_size(), 3000.0, "seed {seed}");
+    }
+}

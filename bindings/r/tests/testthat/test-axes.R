@@ -121,3 +121,16 @@ test_that("cv_score() takes bandwidths of any form, and matches direct sums", {
   best <- bandwidth(shares, "lscv")
   expect_lt(lscv(best), min(lscv(0.8 * best), lscv(1.25 * best)))
 })
+
+test_that("a column with only missing values counts as numeric", {
+  chunk <- data.frame(a = c(NA, NA), b = 1:2)
+  expect_error(kde(chunk, 1), class = "kernfold_not_finite")
+})
+
+test_that("an angle's stated interval crosses the seam", {
+  angles <- (30 * qnorm(ppoints(500))) %% 360
+  fit <- kde(angles, 5, bounds = c(0, 360), periodic = TRUE)
+  half <- qnorm(0.975) * sqrt(30^2 + 5^2)
+  ends <- kernfold:::stated_interval(fit, hdr(fit, 0.95))
+  expect_equal(ends, c(360 - half, half), tolerance = 0.01)
+})

@@ -33,13 +33,19 @@ impl Floor {
     pub fn of(survey: &Survey) -> Self {
         /// More rows take too long to compare, and their spectrum shows the floor well.
         const MOST_COMPARED: usize = 1 << 15;
+        /// Σ mass² for 50 equal rows. With fewer, an edge fills the band as repeats would.
+        const FEW_VALUES: f64 = 0.02;
         let cloud = &survey.cloud;
         let has_rows = cloud.points.len() <= MOST_COMPARED && cloud.cell_widths == DVec3::ZERO;
         if !(has_rows && cloud.chains.is_empty()) {
             return Self { least: cloud.self_pairs, most: 1.0 };
         }
         let most = coincidence(cloud).max(cloud.self_pairs);
-        Self { least: if survey.is_all_rounded { cloud.self_pairs } else { most }, most }
+        match survey.is_all_rounded {
+            true if most > FEW_VALUES => Self { least: cloud.self_pairs, most: cloud.self_pairs },
+            true => Self { least: cloud.self_pairs, most },
+            false => Self { least: most, most },
+        }
     }
 
     /// The level of the upper half of the band, if it is flat and scatters as noise does. A narrow
