@@ -5,6 +5,11 @@ use std::ops::Range;
 /// The golden ratio's fractional part. Its multiples fall into step with no pattern.
 pub(crate) const GOLDEN: f64 = 0.618_033_988_749_895;
 
+/// An index from the `k`th run of `stride` items, placed so as to keep step with no pattern.
+pub(crate) fn strided_index(k: usize, stride: f64) -> usize {
+    ((k as f64 + (k as f64 * GOLDEN).fract()) * stride) as usize
+}
+
 /// The largest size of an observation or bandwidth. It leaves room to add and subtract them.
 pub const MAX_MAGNITUDE: f64 = 1e300;
 

@@ -288,19 +288,35 @@ fn require_options(method: Method, summary: &Summary) -> Result<()> {
     Ok(())
 }
 
-fn require_pairs(summary: &Summary) -> Result<()> {
+/// Less weight than this on the pairs that a score compares is rounding.
+const LEAST_PAIRS: f64 = 1e-9;
+
+/// Fails if one observation has all of the weight.
+pub(crate) fn require_two_observations(self_pairs: f64) -> Result<()> {
     ensure!(
-        summary.blocks.as_ref().is_none_or(|blocks| blocks.cross_pairs() > 1e-9),
-        NoSpread,
-        "all of the weight is on one short stretch of a chain; give the bandwidth"
-    );
-    ensure!(
-        summary.self_pairs < 1.0 - 1e-9,
+        self_pairs < 1.0 - LEAST_PAIRS,
         NoSpread,
         "a single observation has all of the weight, so there is no spread to choose a bandwidth \
          from; give the bandwidth"
     );
     Ok(())
+}
+
+/// Fails if one block of a chain has all of the weight.
+pub(crate) fn require_two_blocks(cross_pairs: f64) -> Result<()> {
+    ensure!(
+        cross_pairs > LEAST_PAIRS,
+        NoSpread,
+        "all of the weight is on one short stretch of a chain; give the bandwidth"
+    );
+    Ok(())
+}
+
+fn require_pairs(summary: &Summary) -> Result<()> {
+    if let Some(blocks) = &summary.blocks {
+        require_two_blocks(blocks.cross_pairs())?;
+    }
+    require_two_observations(summary.self_pairs)
 }
 
 fn require_spread(summary: &Summary) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use super::Kde;
 use crate::bandwidth::{Bandwidth, Method};
-use crate::error::{Brief, Result, ensure};
+use crate::error::{Brief, Error, ErrorKind, Result, ensure};
 use crate::joint::Shape;
 use crate::kernel::Kernel;
 use crate::support::Support;
@@ -30,6 +30,15 @@ impl Kde<'_> {
         );
         self.check_supports(dimensions)?;
         self.check_shape(dimensions)
+    }
+
+    /// The method whose score is asked for.
+    pub(super) fn score_method(&self) -> Result<Method> {
+        let Bandwidth::Select(method) = self.bandwidth else {
+            let message = "a score needs a method, such as \"lscv\", in place of a bandwidth";
+            return Err(Error::new(ErrorKind::Unsupported, message));
+        };
+        Ok(method)
     }
 
     pub(super) fn all_supports(&self) -> [Support; 3] {

@@ -19,7 +19,7 @@ use job::Job;
 
 use crate::bandwidth::{self, Bandwidth, Method, Selection};
 use crate::density::{Adaptation, DEFAULT_TOL, Density, Model, Variation, default_tol};
-use crate::error::{Error, ErrorKind, NoteKind, Result, ensure};
+use crate::error::{NoteKind, Result, ensure};
 use crate::exec::Exec;
 use crate::joint::Shape;
 use crate::kernel::Kernel;
@@ -248,10 +248,7 @@ impl<'a> Kde<'a> {
     /// The score of the method, which is `Lscv`, `M1`, `Lcv` or `Bcv`, at each bandwidth.
     pub fn cv_score<'s>(&self, sample: impl Into<Source<'s>>, at: &[f64]) -> Result<Vec<f64>> {
         let mut job = Job::start(self, sample.into())?;
-        let Bandwidth::Select(method) = self.bandwidth else {
-            let message = "a score needs a method, such as \"lscv\", in place of a bandwidth";
-            return Err(Error::new(ErrorKind::Unsupported, message));
-        };
+        let method = self.score_method()?;
         let summary = job.summarise_for_each(at)?;
         let is_exact = self.tol_in(1) < DEFAULT_TOL;
         let score = |(done, &h): (usize, &f64)| {

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use crate::error::{Result, ensure};
+use crate::bandwidth::{require_two_blocks, require_two_observations};
+use crate::error::Result;
 use crate::joint::cloud::Cloud;
 use crate::sample::blocks_of;
 use crate::summary::POOR_MIXING;
@@ -21,13 +22,7 @@ pub(super) struct Blocks {
 impl Blocks {
     /// Fails if leaving out can leave nothing.
     pub fn of(cloud: &Cloud) -> Result<Self> {
-        const LEAST_PAIRS: f64 = 1e-9;
-        ensure!(
-            1.0 - cloud.self_pairs > LEAST_PAIRS,
-            NoSpread,
-            "a single observation has all of the weight, so there is no spread to choose a \
-             bandwidth from; give the bandwidth"
-        );
+        require_two_observations(cloud.self_pairs)?;
         let ranges = match cloud.chains.len() {
             0 => return Ok(Self::with_floor(cloud, cloud.self_pairs)),
             // The blocks of one chain would confirm its own quirks, so whole chains are compared.
@@ -39,11 +34,7 @@ impl Blocks {
         let mass = |block: &Range<usize>| cloud.points[block.clone()].iter().map(|p| p.mass).sum();
         let masses: Vec<f64> = ranges.iter().map(mass).collect();
         let cross_pairs = 1.0 - masses.iter().map(|mass| mass * mass).sum::<f64>();
-        ensure!(
-            cross_pairs > LEAST_PAIRS,
-            NoSpread,
-            "all of the weight is on one short stretch of a chain; give the bandwidth"
-        );
+        require_two_blocks(cross_pairs)?;
         Ok(Self { ranges, masses, copies: 1.0, cross_pairs })
     }
 

@@ -8,7 +8,7 @@ use glam::DVec3;
 use super::Bumps;
 use super::patch::Plan;
 use crate::exec::vectorised;
-use crate::grid::GOLDEN;
+use crate::grid::strided_index;
 
 const SUBSAMPLE: usize = 2048;
 
@@ -58,7 +58,7 @@ pub(super) fn crowded(
     rest: &mut Vec<usize>,
 ) -> Vec<(Extent, Vec<usize>)> {
     let stride = (group.len() as f64 / SUBSAMPLE as f64).max(1.0);
-    let pick = |k: usize| ((k as f64 + (k as f64 * GOLDEN).fract()) * stride) as usize;
+    let pick = |k: usize| strided_index(k, stride);
     let picks = (0..group.len().min(SUBSAMPLE)).map(|k| bumps.whitened(group[pick(k)]));
     let (search, mut found) = (Search { plan, stride }, Vec::new());
     search.cover(&mut picks.collect::<Vec<_>>(), &mut found);

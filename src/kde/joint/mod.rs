@@ -10,9 +10,8 @@ pub use fit::{AnyFit, JointFit};
 use job::Job;
 
 use super::{Kde, Source};
-use crate::bandwidth::Bandwidth;
 use crate::density::default_tol;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::Result;
 use crate::joint::{self, JointSelection};
 use crate::matrix::BandwidthMatrix;
 
@@ -62,10 +61,7 @@ impl Kde<'_> {
         at: &[BandwidthMatrix],
     ) -> Result<Vec<f64>> {
         let mut job = Job::start(self, sample.into())?;
-        let Bandwidth::Select(method) = self.bandwidth else {
-            let message = "a score needs a method, such as \"lscv\", in place of a bandwidth";
-            return Err(Error::new(ErrorKind::Unsupported, message));
-        };
+        let method = self.score_method()?;
         let dimensions = job.dimensions();
         for (row, &bandwidth) in at.iter().enumerate() {
             let checked = self.bandwidth(bandwidth).check(dimensions);

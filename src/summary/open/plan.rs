@@ -4,7 +4,7 @@
 
 use crate::binning::linear::MAX_CELLS;
 use crate::exec::Exec;
-use crate::grid::{GOLDEN, Lattice, power_of_two_below};
+use crate::grid::{Lattice, power_of_two_below, strided_index};
 use crate::sample::{MAX_MAGNITUDE, Rows};
 use crate::summary::exact;
 
@@ -68,7 +68,7 @@ fn holds(lattice: &Lattice, x: f64) -> bool {
 /// The distinct usable values among `count` rows from across the chunk, in order.
 fn probe(rows: &Rows, count: usize) -> Vec<f64> {
     let stride = rows.len() as f64 / count as f64;
-    let row = |i: usize| ((i as f64 + (i as f64 * GOLDEN).fract()) * stride) as usize;
+    let row = |i: usize| strided_index(i, stride);
     let present = (0..count).map(row).filter(|&row| rows.weight(row) > 0.0);
     let mut values: Vec<f64> = present.map(|row| rows.values.get(row)).collect();
     values.retain(|value| value.abs() <= MAX_MAGNITUDE);
