@@ -16,6 +16,7 @@ use std::str::FromStr;
 
 pub(crate) use auto::noise::{CLEARLY_RAISED, Noise};
 use serde::{Deserialize, Serialize};
+pub(crate) use variable::ladder::{Ladder, PILOT};
 
 use crate::density::Variation;
 use crate::error::{Error, Note, NoteKind, Result, ensure, parse_name};

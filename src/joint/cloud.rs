@@ -6,9 +6,10 @@ use glam::{DMat3, DVec3};
 
 use crate::error::{Result, ensure};
 use crate::exec::Exec;
-use crate::grid::GOLDEN;
+use crate::grid::{Atom, GOLDEN, coarsened};
 use crate::matrix::outer;
 use crate::sample::{JointRows, ROWS_PER_JOB, Tally, pieces};
+use crate::summary::Summary;
 use crate::support::Support;
 
 /// One observation, or one of the few points that stand for those in a cell.
@@ -160,6 +161,23 @@ pub(crate) fn moments(
         outer(deviation, mass * deviation)
     };
     (centre + shift, points.map(square).sum())
+}
+
+/// One column's atoms, in any order, as the 1-D tests for ties read them.
+pub(crate) fn column_summary(mut atoms: Vec<Atom>, support: Support) -> Summary {
+    atoms.sort_unstable_by(|a, b| a.position.total_cmp(&b.position));
+    let summary = Summary {
+        atoms: coarsened(&atoms, 0.0),
+        cell_width: 0.0,
+        size: 0.0,
+        total_weight: 1.0,
+        self_pairs: 0.0,
+        dropped: 0,
+        support,
+        blocks: None,
+    }
+    .normalised();
+    Summary { size: 1.0 / summary.self_pairs, ..summary }.denoised().into_owned()
 }
 
 #[inline(always)]

@@ -7,6 +7,7 @@
 mod frame;
 mod lattice;
 mod mesh;
+mod slots;
 
 mod cloud;
 
@@ -23,7 +24,7 @@ mod bandwidth;
 mod query;
 
 pub use bandwidth::{JointSelection, Shape};
-pub(crate) use bandwidth::{Request, score, select};
+pub(crate) use bandwidth::{MOST_PICKS, Request, guess, has_point_mass, score, select};
 pub(crate) use cells::{Cells, Fill};
 pub(crate) use cloud::{Cloud, Point};
 pub(crate) use density::Model;

@@ -2,17 +2,14 @@
 
 use std::ops::Range;
 
-use super::mixing::Batches;
+use super::mixing::{Batches, mixes_poorly};
 use super::pilot::Pilot;
 use super::{Reduced, Summary, exact};
-use crate::error::{Note, NoteKind, Result};
+use crate::error::Result;
 use crate::exec::Exec;
 use crate::grid::{Atom, totals};
 use crate::sample::{Chains, Rows};
 use crate::support::Support;
-
-/// With fewer effective draws than this, blocks are too short to be independent.
-pub(crate) const POOR_MIXING: f64 = 100.0;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Blocks {
@@ -65,9 +62,8 @@ impl Blocks {
             parts.push((batch_sums.first().map(|&(chain, _)| chain), block.atoms));
             sums.extend(batch_sums);
         }
-        // Alternating draws can beat independent ones for the mean, but not for a density.
-        let effective_size = Batches::effective_size(&sums).min(summary.effective_size()).max(1.0);
-        if chains.ranges.len() > 1 && mixes_poorly(effective_size, summary) {
+        let effective_size = Batches::effective_size(&sums, summary);
+        if chains.ranges.len() > 1 && mixes_poorly(effective_size, summary.effective_size()) {
             // The blocks of one chain would confirm its own quirks, so only whole chains are compared.
             parts.dedup_by(|(chain, later), (kept_chain, kept)| {
                 let is_same = chain == kept_chain;
@@ -98,19 +94,4 @@ impl Blocks {
     pub fn cross_pairs(&self) -> f64 {
         1.0 - self.masses().map(|mass| mass * mass).sum::<f64>()
     }
-
-    pub fn mixing_note(&self, summary: &Summary) -> Option<Note> {
-        mixes_poorly(self.effective_size, summary).then(|| {
-            let message = format!(
-                "the chains are worth only about {:.0} independent draws, too few to judge their \
-                 own error; run them longer",
-                self.effective_size
-            );
-            Note::new(NoteKind::PoorMixing, self.effective_size, message)
-        })
-    }
-}
-
-fn mixes_poorly(effective_size: f64, summary: &Summary) -> bool {
-    effective_size < POOR_MIXING.min(summary.effective_size() / 4.0)
 }

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Spread, Summary};
+use super::{Resolution, Spread, Summary};
+use crate::error::{Note, NoteKind, Result};
+use crate::exec::Exec;
 use crate::grid::Atom;
 use crate::sample::lanes::weighted_sum;
 use crate::sample::{Chains, Rows, pieces};
@@ -12,6 +14,36 @@ const BATCHES: usize = 2048;
 
 /// Draws are clipped at this many robust standard deviations, so that heavy tails have a mean.
 const CLIP: f64 = 5.0;
+
+/// With fewer effective draws than this, blocks are too short to be independent.
+const POOR_MIXING: f64 = 100.0;
+
+/// For chains that are worth `effective_size` of their `draws`.
+pub(crate) fn mixes_poorly(effective_size: f64, draws: f64) -> bool {
+    effective_size < POOR_MIXING.min(draws / 4.0)
+}
+
+pub(crate) fn mixing_note(effective_size: f64, draws: f64) -> Option<Note> {
+    mixes_poorly(effective_size, draws).then(|| {
+        let message = format!(
+            "the chains are worth only about {effective_size:.0} independent draws, too few to \
+             judge their own error; run them longer"
+        );
+        Note::new(NoteKind::PoorMixing, effective_size, message)
+    })
+}
+
+/// The number of independent draws that the chains are worth, where their blocks are not wanted.
+pub(crate) fn effective_size(rows: &Rows, chains: &Chains, exec: Exec) -> Result<f64> {
+    /// Only the mean and the spread are read, so cells may be this share of a bandwidth.
+    const CELL: f64 = 0.125;
+    let summary = Summary::new(rows, Resolution::Relative(CELL), exec)?;
+    let batches = Batches::new(&summary, rows.len());
+    let sums: Vec<_> = chains.with_rows(rows, |rows| {
+        chains.blocks().into_iter().flat_map(|block| batches.sums(rows, chains, block)).collect()
+    });
+    Ok(Batches::effective_size(&sums, &summary))
+}
 
 /// How draws are turned into sums of deviations. Those are from the mean of all chains, so chains
 /// that disagree are worth little.
@@ -68,12 +100,14 @@ impl Batches {
     }
 
     /// Geyer's (1992) initial positive sequence estimate, from all of the sums in order.
-    pub fn effective_size(sums: &[(usize, f64)]) -> f64 {
+    pub fn effective_size(sums: &[(usize, f64)], summary: &Summary) -> f64 {
         let covariance = |lag: usize| -> f64 {
             let pairs = sums.iter().zip(sums.iter().skip(lag));
             pairs.map(|(a, b)| if a.0 == b.0 { a.1 * b.1 } else { 0.0 }).sum()
         };
         let paired = (0..).map(|k| covariance(2 * k) + covariance(2 * k + 1));
-        1.0 / (2.0 * paired.take_while(|&sum| sum > 0.0).sum::<f64>() - covariance(0)).max(0.0)
+        let variance = 2.0 * paired.take_while(|&sum| sum > 0.0).sum::<f64>() - covariance(0);
+        // Alternating draws can beat independent ones for the mean, but not for a density.
+        (1.0 / variance.max(0.0)).min(summary.effective_size()).max(1.0)
     }
 }

@@ -15,7 +15,8 @@ mod reduce;
 mod spread;
 mod ties;
 
-pub(crate) use blocks::{Blocks, POOR_MIXING};
+pub(crate) use blocks::Blocks;
+pub(crate) use mixing::{effective_size, mixes_poorly, mixing_note};
 pub(crate) use open::{Cell, OpenSummary, Snapshot, splits};
 use reduce::Reduced;
 pub(crate) use reduce::Resolution;
@@ -75,7 +76,7 @@ impl Summary {
     }
 
     /// Scales the masses to sum to 1.
-    fn normalised(mut self) -> Self {
+    pub fn normalised(mut self) -> Self {
         let [mass, self_pairs] = totals(&self.atoms, |atom| [atom.mass, atom.self_pairs]);
         let scale = 1.0 / mass;
         self.atoms.iter_mut().for_each(|atom| atom.scale(scale));
@@ -132,7 +133,7 @@ impl Summary {
             );
             Note::new(NoteKind::UnevenWeights, size, message)
         });
-        let mixing = self.blocks.as_ref().and_then(|blocks| blocks.mixing_note(self));
+        let mixing = mixing_note(self.independent_size(), self.effective_size());
         [Note::dropped(self.dropped), uneven, mixing].into_iter().flatten()
     }
 }

@@ -2,8 +2,9 @@
 //!
 //! Kernels of one variance want nearly the same multiple, so the Gaussian stands in for all.
 
+use super::ladder::{Ladder, PILOT};
+use crate::bandwidth::Selection;
 use crate::bandwidth::auto::noise::Noise;
-use crate::bandwidth::{Selection, Trial};
 use crate::density::{Adaptation, Model, VariableSum, Variation};
 use crate::error::Result;
 use crate::exec::Exec;
@@ -11,17 +12,9 @@ use crate::grid::coarsened;
 use crate::kernel::Kernel;
 use crate::summary::Summary;
 
-/// The pilot's bandwidth over the fixed one. Its noise passes into the estimate, so a smoother
-/// pilot does better; by trial on Marron and Wand's mixtures, the gain ends about here.
-const PILOT: f64 = 2.0;
-
 /// The least multiple tried. Each observation is in its neighbours' pilot even when it is left
 /// out, so the score leans towards narrow kernels, and smaller multiples are all but never best.
 const LEAST_MULTIPLE: f64 = 1.3;
-
-/// The ratio of neighbouring trials, and their greatest number.
-const STEP: f64 = 1.25;
-const MOST_TRIALS: i32 = 8;
 
 /// Cells this share of a bandwidth move every trial's score alike.
 const CELL: f64 = 0.5;
@@ -38,28 +31,16 @@ pub(super) fn select(
     };
     let cells = coarsened(&summary.atoms, CELL * fixed.bandwidth);
     let mut model = Model::sketch(cells, Kernel::Gaussian, fixed.bandwidth, summary.support);
-    let multiples = (0..MOST_TRIALS).map(|step| LEAST_MULTIPLE * STEP.powi(step));
-    let trials = multiples.map(|multiple| multiple * fixed.bandwidth);
-    let mut curve: Vec<Trial> = Vec::new();
-    for bandwidth in trials.take_while(|&h| h <= summary.support.widest_bandwidth()) {
+    let (least, widest) = (LEAST_MULTIPLE * fixed.bandwidth, summary.support.widest_bandwidth());
+    let ladder = Ladder::climb(least, widest, |bandwidth| {
         model.bandwidth = bandwidth;
         let exec = exec.step(0.3);
         let sum = VariableSum::new(&model, &variation(bandwidth), &exec)?.roughened(CELL / 2.0);
         // Narrower kernels would show the rounding.
-        if sum.narrowest >= noise.least_bandwidth {
-            curve.push(Trial {
-                bandwidth,
-                score: score(&sum, &model, noise.floor, &exec.finished())?,
-            });
-        }
-        if matches!(curve[..], [.., before, last] if before.score < last.score) {
-            break;
-        }
-    }
-    let best = match curve[..] {
-        [.., before, at, after] if at.score < after.score => Some(vertex(before, at, after)),
-        _ => curve.iter().copied().min_by(|a, b| a.score.total_cmp(&b.score)),
-    };
+        let hides_rounding = sum.narrowest >= noise.least_bandwidth;
+        hides_rounding.then(|| score(&sum, &model, noise.floor, &exec.finished())).transpose()
+    })?;
+    let (best, curve) = (ladder.best(), ladder.curve);
     let bandwidth = best.map_or(model.bandwidth, |best| best.bandwidth);
     let (minima, variation) = (best.into_iter().collect(), Some(variation(bandwidth)));
     Ok(Selection { bandwidth, curve, minima, variation, ..fixed })
@@ -77,14 +58,4 @@ fn score(sum: &VariableSum, model: &Model, floor: f64, exec: &Exec) -> Result<f6
     let left_out = |x: f64| sum.pdf(x) - floor * sum.own_term(x);
     let mean: f64 = model.atoms.iter().map(|atom| atom.mass * left_out(atom.position)).sum();
     Ok(square - 2.0 * mean / (1.0 - floor))
-}
-
-/// The lowest point of the parabola in log h through three trials, one [`STEP`] apart.
-fn vertex(before: Trial, at: Trial, after: Trial) -> Trial {
-    let (fall, rise) = (before.score - at.score, after.score - at.score);
-    let steps = (fall - rise) / (2.0 * (fall + rise));
-    Trial {
-        bandwidth: at.bandwidth * STEP.powf(steps),
-        score: at.score - (fall - rise) * steps / 4.0,
-    }
 }

@@ -1,6 +1,7 @@
 //! `auto` for the estimators whose bandwidth varies. Each starts from the fixed estimate's.
 
 mod adaptive;
+pub(super) mod ladder;
 mod local;
 
 use super::{Selection, WIDEST_CELL, auto};

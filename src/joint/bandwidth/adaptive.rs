@@ -4,11 +4,14 @@
 
 use std::sync::Arc;
 
+use glam::DMat3;
+
 use super::auto::Choice;
 use super::blocks::Blocks;
+use super::bulk;
 use super::cv::LeftOut;
 use super::survey::Survey;
-use crate::bandwidth::Method;
+use crate::bandwidth::{Ladder, Method, PILOT};
 use crate::density::Adaptation;
 use crate::error::{ErrorKind, Result};
 use crate::exec::Exec;
@@ -16,36 +19,31 @@ use crate::joint::cloud::{Cloud, Point};
 use crate::joint::density::Model;
 use crate::kernel::Kernel;
 
-/// The pilot's widths over the fixed ones. Its noise passes into the estimate, so a smoother pilot
-/// does better, as in one dimension.
-const PILOT: f64 = 2.0;
-
 /// The least multiple tried. Each observation is in its neighbours' pilot even when it is left
 /// out, so the score leans towards narrow kernels.
 const LEAST_MULTIPLE: f64 = 1.1;
 
-/// The ratio of neighbouring trials, and their greatest number.
-const STEP: f64 = 1.25;
-const MOST_TRIALS: i32 = 7;
-
 /// The error of the sums, over their peak. It moves every trial's score alike.
 const ERROR: f64 = 4e-3;
 
-/// The multiple of the `fixed` root, and the adaptation that goes with it.
+/// The root for the geometric mean of the bandwidths, and the adaptation that goes with it.
 pub(super) fn select(
     survey: &Survey,
     fixed: &Choice,
     sensitivity: f64,
     mut exec: Exec,
-) -> Result<(f64, Adaptation)> {
+) -> Result<(DMat3, Adaptation)> {
+    // The scales will see to the size of the kernels in sparse parts, but not to their shape.
+    let for_bulk = bulk::widen(survey, fixed.clone(), &exec.step(0.1))?.root;
+    let base = survey.widened(survey.as_large_as(for_bulk, fixed.root));
     let adaptation = |multiple: f64| Adaptation { sensitivity, pilot: PILOT / multiple };
     let (cloud, floor) = thinned(&survey.cloud, fixed.floor)?;
     let blocks = Blocks::with_floor(&cloud, floor);
     let for_fewer = (floor / fixed.floor).powf(1.0 / (cloud.dimensions + 4) as f64);
-    let (mut multiple, mut scores) = (LEAST_MULTIPLE, Vec::new());
-    for trial in 0..MOST_TRIALS {
-        multiple = LEAST_MULTIPLE * STEP.powi(trial);
-        let (root, exec) = (survey.scaled(fixed.root, multiple), exec.step(0.3));
+    let mut latest = LEAST_MULTIPLE;
+    let ladder = Ladder::climb(LEAST_MULTIPLE, survey.room_to_grow(base), |multiple| {
+        latest = multiple;
+        let (root, exec) = (survey.scaled(base, multiple), exec.step(0.3));
         let model = Model {
             adaptation: Some(adaptation(multiple)),
             cloud: cloud.clone(),
@@ -54,27 +52,16 @@ pub(super) fn select(
         let left_out = LeftOut::new(model, &blocks, ERROR, &exec)?;
         // Narrower kernels would show the rounding.
         let narrowest = survey.scaled(root, left_out.least_scale());
-        if survey.widened(narrowest) == narrowest {
-            match left_out.score(Method::Lscv, survey.units, &exec.finished()) {
-                // With scales too far apart for one lattice, this multiple is as good a guess as any.
-                Err(error) if error.kind == ErrorKind::TooLarge => break,
-                score => scores.push(score?),
-            }
-        }
-        if let [.., at, after] = scores[..]
-            && at < after
-        {
-            // The lowest point of the parabola through the last three, in log h.
-            let rise = after - at;
-            let fall = scores.iter().rev().nth(2).map_or(rise, |before| before - at);
-            multiple *= STEP.powf((fall - rise) / (2.0 * (fall + rise)) - 1.0);
-            break;
-        }
-        if !survey.has_room_for(root) {
-            break;
-        }
-    }
-    Ok((multiple, adaptation(multiple)))
+        let hides_rounding = survey.widened(narrowest) == narrowest;
+        let score = || left_out.score(Method::Lscv, survey.units, &exec.finished());
+        hides_rounding.then(score).transpose()
+    });
+    let multiple = match ladder {
+        // With scales too far apart for one lattice, this multiple is as good a guess as any.
+        Err(error) if error.kind == ErrorKind::TooLarge => latest,
+        ladder => ladder?.best().map_or(latest, |best| best.bandwidth),
+    };
+    Ok((survey.scaled(base, multiple), adaptation(multiple)))
 }
 
 /// A subsample that is quick to score and wants about the same multiple, and its noise `floor`.

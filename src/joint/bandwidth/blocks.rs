@@ -6,7 +6,7 @@ use crate::bandwidth::{require_two_blocks, require_two_observations};
 use crate::error::Result;
 use crate::joint::cloud::Cloud;
 use crate::sample::blocks_of;
-use crate::summary::POOR_MIXING;
+use crate::summary::mixes_poorly;
 
 #[derive(Clone, Debug)]
 pub(super) struct Blocks {
@@ -26,7 +26,7 @@ impl Blocks {
         let ranges = match cloud.chains.len() {
             0 => return Ok(Self::with_floor(cloud, cloud.self_pairs)),
             // The blocks of one chain would confirm its own quirks, so whole chains are compared.
-            2..=32 if cloud.independent_size < POOR_MIXING.min(0.25 / cloud.self_pairs) => {
+            2..=32 if mixes_poorly(cloud.independent_size, 1.0 / cloud.self_pairs) => {
                 cloud.chains.clone()
             }
             _ => blocks_of(&cloud.chains),

@@ -2,8 +2,8 @@
 
 use crate::bandwidth::Noise;
 use crate::error::{Note, NoteKind};
-use crate::grid::{Atom, coarsened};
-use crate::joint::cloud::Cloud;
+use crate::grid::Atom;
+use crate::joint::cloud::{Cloud, column_summary};
 use crate::summary::{Spread, Summary};
 
 /// A point of a cloud, as one of a subsample.
@@ -15,11 +15,23 @@ pub(super) struct Pick {
     share: f64,
 }
 
+/// Enough to show a point mass that holds a thousandth of the sample.
+pub(crate) const MOST_PICKS: usize = 1 << 14;
+
 /// Enough points to show the shape of the cloud, and any ties that could mislead a selector.
 pub(super) fn picks(cloud: &Cloud) -> Vec<Pick> {
     /// Heaps of a given share stand out more in a larger sample, so more must be seen of it.
     const POINTS_PER_PICK: usize = 32;
-    let count = (cloud.points.len() / POINTS_PER_PICK).clamp(1 << 10, 1 << 14);
+    at_most(cloud, (cloud.points.len() / POINTS_PER_PICK).clamp(1 << 10, MOST_PICKS))
+}
+
+/// Whether a selector would find one in a large sample that has these rows.
+pub(crate) fn has_point_mass(cloud: &Cloud) -> bool {
+    let picks = at_most(cloud, MOST_PICKS);
+    (0..cloud.dimensions).any(|axis| !Column::new(cloud, &picks, axis).point_masses().is_empty())
+}
+
+fn at_most(cloud: &Cloud, count: usize) -> Vec<Pick> {
     let pick = |index, mass, least: f64| Pick { index, mass, share: cloud.share(index).max(least) };
     if cloud.points.len() <= count {
         return (0..cloud.points.len()).map(|i| pick(i, cloud.points[i].mass, 0.0)).collect();
@@ -62,20 +74,7 @@ impl Column {
             mass,
             self_pairs: mass * share,
         };
-        let mut atoms: Vec<Atom> = picks.iter().map(atom).collect();
-        atoms.sort_unstable_by(|a, b| a.position.total_cmp(&b.position));
-        let self_pairs: f64 = atoms.iter().map(|atom| atom.self_pairs).sum();
-        let summary = Summary {
-            atoms: coarsened(&atoms, 0.0),
-            cell_width: 0.0,
-            size: 1.0 / self_pairs,
-            total_weight: 1.0,
-            self_pairs,
-            dropped: 0,
-            support: cloud.supports[axis],
-            blocks: None,
-        };
-        let summary = summary.denoised().into_owned();
+        let summary = column_summary(picks.iter().map(atom).collect(), cloud.supports[axis]);
         Self { axis, summary, finest_step: 1.5 * cloud.cell_widths[axis] }
     }
 

@@ -12,12 +12,15 @@ mod waves;
 
 mod survey;
 
+mod company;
+mod relative;
 mod torus;
 
 mod auto;
 
+mod bulk;
+
 mod cv;
-mod scattered;
 
 mod adaptive;
 
@@ -25,6 +28,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use blocks::Blocks;
+pub(crate) use column::{MOST_PICKS, has_point_mass};
 use glam::DVec3;
 use survey::Survey;
 
@@ -119,12 +123,22 @@ pub(crate) fn select(
     if has_score(method) {
         choice = cv::select(&survey, (method, kernel), choice, exec)?;
     } else if sensitivity > 0.0 {
-        let (multiple, chosen) = adaptive::select(&survey, &choice, sensitivity, exec)?;
-        (choice.root, adaptation) = (survey.scaled(choice.root, multiple), Some(chosen));
+        let (root, chosen) = adaptive::select(&survey, &choice, sensitivity, exec)?;
+        (choice.root, adaptation) = (root, Some(chosen));
     } else {
-        choice.notes.extend(scattered::note(&survey, &choice, &exec)?);
+        choice = bulk::widen(&survey, choice, &exec)?;
     }
     Ok(selection(survey.bandwidth(choice.root)?, choice.notes, adaptation))
+}
+
+/// A quick guess at the answer to a request, from a few rows.
+pub(crate) fn guess(cloud: &Arc<Cloud>, request: Request, exec: Exec) -> Result<BandwidthMatrix> {
+    let survey = Survey::new(cloud, request.shape)?;
+    let mut choice = auto::select(&survey, request.kernel, exec)?;
+    if request.sensitivity == 0.0 && !matches!(request.method, Method::Lscv | Method::M1) {
+        choice = bulk::widen(&survey, choice, &exec)?;
+    }
+    survey.bandwidth(choice.root)
 }
 
 fn has_score(method: Method) -> bool {

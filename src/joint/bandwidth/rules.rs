@@ -6,8 +6,8 @@ use glam::{DMat3, DVec3};
 use super::Shape;
 use crate::bandwidth::Method;
 use crate::error::{Error, ErrorKind, Result};
-use crate::joint::cloud::{Cloud, moments};
-use crate::matrix::{BandwidthMatrix, semidefinite_root};
+use crate::joint::cloud::{Cloud, Point, moments};
+use crate::matrix::{BandwidthMatrix, outer, semidefinite_root};
 use crate::support::Boundary;
 
 /// A column that keeps less of its variance, given the others, is collinear with them. It is a
@@ -82,6 +82,33 @@ impl Covariance {
         let (_, matrix) = moments(cloud.points.iter().copied(), centre, range);
         let in_range = Self::new(dimensions, matrix / (1.0 - cloud.self_pairs));
         Ok(Self { deviations: in_range.deviations * range, ..in_range })
+    }
+
+    /// Huber's M-estimate, reached from this covariance and `mean`, unless it is singular. Beyond a
+    /// squared distance of `clip` for each dimension, a point counts for no more.
+    pub fn huber(mut self, points: &[Point], mean: &mut DVec3, clip: f64) -> Option<Self> {
+        const MOST_ROUNDS: usize = 12;
+        const SETTLED: f64 = 0.05;
+        for _ in 0..MOST_ROUNDS {
+            let (whiten, mut total, mut shift, mut second) =
+                (self.root([0, 1, 2]).inverse(), 0.0, DVec3::ZERO, DMat3::ZERO);
+            for point in points {
+                let offset = point.position - *mean;
+                let square = (whiten * offset).length_squared();
+                let weight = point.mass * (clip * self.dimensions as f64 / square).min(1.0);
+                (total, shift) = (total + weight, shift + weight * offset);
+                second += outer(offset, weight * offset);
+            }
+            *mean += shift / total;
+            self = Self::new(self.dimensions, second - outer(shift, shift / total));
+            if self.collinear_column().is_some() {
+                return None;
+            }
+            if (whiten * self.root([0, 1, 2])).abs_diff_eq(DMat3::IDENTITY, SETTLED) {
+                break;
+            }
+        }
+        Some(self)
     }
 
     pub fn in_units(self, units: DVec3) -> Self {

@@ -1,7 +1,8 @@
 //! The lowest score over matrices, by Newton's method on differences.
 //!
-//! A score can cost a pass over the data, and a simplex search needs several times as many. Where
-//! a score is ragged or infinite, the differences themselves serve as a compass search.
+//! argmin does not serve here. A score can cost a pass over the data, and its simplex search needs
+//! several times as many. Its Newton and line searches want a smooth score, whereas these can be
+//! ragged, and infinite at their limits; there the differences themselves serve as a compass search.
 
 use glam::DMat3;
 

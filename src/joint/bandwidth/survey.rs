@@ -54,6 +54,8 @@ pub(super) struct Survey {
     pub picks: Vec<Point>,
     /// A covariance that outliers hardly move.
     pub scatter: Covariance,
+    /// One that takes in more of the tails.
+    pub extent: Covariance,
     /// Only a diagonal matrix can be chosen for such data.
     pub is_collinear: bool,
     pub ends: [Ends; 3],
@@ -98,6 +100,7 @@ impl Survey {
             units: DVec3::ONE,
             picks: picks.iter().map(point).collect(),
             scatter: Covariance::new(cloud.dimensions, DMat3::IDENTITY),
+            extent: Covariance::new(cloud.dimensions, DMat3::IDENTITY),
             is_collinear: false,
             ends: [Ends::Open; 3],
             for_slopes: DVec3::ONE,
@@ -137,38 +140,21 @@ impl Survey {
         self.cloud.supports[axis].width() / self.units[axis]
     }
 
-    /// Huber's M-estimate, or the plain covariance where most of the picks lie in a line or plane.
+    /// Huber's M-estimates, or the plain covariance where most of the picks lie in a line or plane.
     fn measure_scatter(&mut self) -> Result<()> {
-        /// The squared distance, for each dimension, beyond which a point counts for no more.
-        const CLIP: f64 = 4.0;
-        const MOST_ROUNDS: usize = 12;
-        let (dimensions, mut mean) = (self.dimensions(), DVec3::ZERO);
+        /// These withstand about an eighth and a fiftieth of the sample being outliers, in 2-D.
+        const CLIPS: [f64; 2] = [4.0, 25.0];
         let standard = |pick: &Point| Point { position: self.standardise(pick.position), ..*pick };
-        let picks: Vec<Point> = self.picks.iter().map(standard).collect();
-        for _ in 0..MOST_ROUNDS {
-            let before = self.scatter.root([0, 1, 2]);
-            let (whiten, mut total, mut shift, mut second) =
-                (before.inverse(), 0.0, DVec3::ZERO, DMat3::ZERO);
-            for pick in &picks {
-                let offset = pick.position - mean;
-                let square = (whiten * offset).length_squared();
-                let weight = pick.mass * (CLIP * dimensions as f64 / square).min(1.0);
-                (total, shift) = (total + weight, shift + weight * offset);
-                second += outer(offset, weight * offset);
-            }
-            mean += shift / total;
-            self.scatter = Covariance::new(dimensions, second - outer(shift, shift / total));
-            if self.scatter.collinear_column().is_some() {
-                let whole = Covariance::of(&self.cloud)?;
-                self.is_collinear = whole.collinear_column().is_some();
-                let whole = if self.shape == Shape::Full { whole.require_rank()? } else { whole };
-                self.scatter = whole.in_units(self.units);
-                break;
-            }
-            if (whiten * self.scatter.root([0, 1, 2])).abs_diff_eq(DMat3::IDENTITY, 0.05) {
-                break;
-            }
+        let (picks, mut mean) = (Vec::from_iter(self.picks.iter().map(standard)), DVec3::ZERO);
+        if let Some(scatter) = self.scatter.huber(&picks, &mut mean, CLIPS[0]) {
+            self.scatter = scatter;
+            self.extent = scatter.huber(&picks, &mut mean, CLIPS[1]).unwrap_or(scatter);
+            return Ok(());
         }
+        let whole = Covariance::of(&self.cloud)?;
+        self.is_collinear = whole.collinear_column().is_some();
+        let whole = if self.shape == Shape::Full { whole.require_rank()? } else { whole };
+        [self.scatter, self.extent] = [whole.in_units(self.units); 2];
         Ok(())
     }
 
@@ -225,14 +211,14 @@ impl Survey {
         Freedom::new(axes.map(|axis| (axis, may_turn(axis))))
     }
 
-    /// The root of the scatter, as far as the shape and the mirrors let a kernel follow it.
-    pub fn scatter_root(&self) -> DMat3 {
+    /// The root of a covariance, as far as the shape and the mirrors let a kernel follow it.
+    pub fn root_of(&self, covariance: &Covariance) -> DMat3 {
         if self.shape == Shape::Diagonal {
-            return DMat3::from_diagonal(self.scatter.deviations);
+            return DMat3::from_diagonal(covariance.deviations);
         }
-        let mut rows = self.scatter.root(self.order()).transpose();
+        let mut rows = covariance.root(self.order()).transpose();
         for axis in (0..3).filter(|&axis| self.ends[axis].is_mirrored()) {
-            *rows.col_mut(axis) = DVec3::AXES[axis] * self.scatter.deviations[axis];
+            *rows.col_mut(axis) = DVec3::AXES[axis] * covariance.deviations[axis];
         }
         rows.transpose()
     }
@@ -280,6 +266,12 @@ impl Survey {
         root * DMat3::from_diagonal(DVec3::new(factor, factor, along_z))
     }
 
+    /// The root of a kernel with the first one's shape and the other's volume.
+    pub fn as_large_as(&self, root: DMat3, other: DMat3) -> DMat3 {
+        let growth = other.determinant() / root.determinant();
+        self.scaled(root, growth.powf(1.0 / self.dimensions() as f64))
+    }
+
     /// A kernel's widths over the most that the bounds call for. Between two, a flat density would
     /// have it grow without end.
     fn crowding(&self, root: DMat3) -> DVec3 {
@@ -287,8 +279,13 @@ impl Survey {
         [0, 1, 2].map(|axis| root.row(axis).length() * parts[axis] / self.width(axis)).into()
     }
 
+    /// The greatest factor on a kernel's widths that the bounds have room for.
+    pub fn room_to_grow(&self, root: DMat3) -> f64 {
+        1.0 / self.crowding(root).max_element()
+    }
+
     pub fn has_room_for(&self, root: DMat3) -> bool {
-        self.crowding(root).max_element() <= 1.0
+        self.room_to_grow(root) >= 1.0
     }
 
     /// The kernel, narrowed along each axis that has no room for it.

@@ -14,7 +14,7 @@ use crate::binning::spline::sharpening;
 use crate::error::Result;
 use crate::exec::{Exec, vectorised};
 use crate::fft;
-use crate::joint::cloud::Point;
+use crate::joint::cloud::{Cloud, Point};
 use crate::joint::mesh::Mesh;
 
 /// What a torus must hold, in nodes.
@@ -136,13 +136,29 @@ impl<'a> Torus<'a> {
         if self.clear == DVec3::INFINITY {
             return 0.0;
         }
-        let is_wound = |point: &&Point| self.place(point).abs().cmpgt(self.clear).any();
-        points.iter().filter(is_wound).map(|point| point.mass).sum()
+        points.iter().filter(|point| self.is_wound(point)).map(|point| point.mass).sum()
     }
 
-    /// The power of the survey's cloud at each of these waves.
-    pub fn powers(&self, waves: &[Wave], exec: &Exec) -> Result<Vec<Power>> {
-        let Survey { cloud, blocks, .. } = self.survey;
+    /// The survey's cloud twice: with mass only where it is clear, and only where it is wound.
+    pub fn parted(&self) -> [Cloud; 2] {
+        let cloud = &*self.survey.cloud;
+        [false, true].map(|is_wound| {
+            let mut part = Cloud { self_pairs: 0.0, ..cloud.clone() };
+            for (index, point) in part.points.iter_mut().enumerate() {
+                point.mass *= f64::from(self.is_wound(point) == is_wound);
+                part.self_pairs += point.mass * cloud.share(index);
+            }
+            part
+        })
+    }
+
+    fn is_wound(&self, point: &Point) -> bool {
+        self.place(point).abs().cmpgt(self.clear).any()
+    }
+
+    /// The power of the survey's cloud, or of a part of it, at each of these waves.
+    pub fn powers(&self, cloud: &Cloud, waves: &[Wave], exec: &Exec) -> Result<Vec<Power>> {
+        let blocks = &self.survey.blocks;
         if blocks.ranges.is_empty() {
             let transform = self.transform(&cloud.points, exec)?;
             let power = |wave: &Wave| Power {

@@ -7,7 +7,7 @@ use crate::kernel::{GAUSSIAN_PEAK, Kernel};
 use crate::matrix::{outer, semidefinite_root};
 
 /// A variance below this, in squared cell widths, is the rounding of the sums.
-pub(super) const NO_VARIANCE: f64 = 1e-9;
+pub(crate) const NO_VARIANCE: f64 = 1e-9;
 
 /// The skews of cells add as a random walk, or in step along a line or plane of them. This times
 /// the root of the sum of their squares covers both.
@@ -16,6 +16,13 @@ pub(crate) const IN_STEP: f64 = 3.0;
 /// Σ weight × (1, weight, x, y, x², xy, y², z, xz, yz, z²), with coordinates in widths from the
 /// cell's corner. Two dimensions use the first seven.
 pub(crate) type Sums = [f64; 11];
+
+/// What a row adds to the sums, at this offset from the corner. Each of its observations has `share`.
+#[inline(always)]
+pub(crate) fn terms(DVec3 { x, y, z }: DVec3, weight: f64, share: f64) -> Sums {
+    let (wx, wy, wz) = (weight * x, weight * y, weight * z);
+    [weight, weight * share, wx, wy, wx * x, wx * y, wy * y, wz, wx * z, wy * z, wz * z]
+}
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Cell {

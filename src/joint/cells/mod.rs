@@ -7,15 +7,13 @@ mod cell;
 mod error;
 mod pass;
 
-use std::hash::BuildHasher;
-
-pub(crate) use cell::{Cell, Doubt, IN_STEP, Sums};
+pub(crate) use cell::{Cell, Doubt, IN_STEP, NO_VARIANCE, Sums, terms};
 pub(crate) use error::Fill;
 use glam::{DMat3, DVec3};
-use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::cloud::{Cloud, Point};
 use super::frame::Frame;
+use super::slots::Slots;
 use crate::error::Result;
 use crate::sample::{JointRows, Tally};
 
@@ -26,21 +24,20 @@ pub(crate) struct Cells {
     pub lattice: Frame,
     pub cells: Vec<Cell>,
     pub tally: Tally,
-    slots: HashTable<u32>,
-    hasher: DefaultHashBuilder,
+    slots: Slots,
 }
 
 impl Cells {
     pub fn new(lattice: Frame) -> Self {
-        let (cells, tally, slots, hasher) = Default::default();
-        Self { lattice, cells, tally, slots, hasher }
+        let (cells, tally, slots) = Default::default();
+        Self { lattice, cells, tally, slots }
     }
 
     /// Makes room for `count` cells in all.
     fn reserve(&mut self, count: usize) {
-        let Self { cells, slots, hasher, .. } = self;
+        let Self { cells, slots, .. } = self;
         let more = count.saturating_sub(cells.len());
-        slots.reserve(more, |&slot| hash(hasher, cells[slot as usize].index));
+        slots.reserve(more, |slot| cells[slot].index);
         cells.reserve(more);
     }
 
@@ -64,13 +61,8 @@ impl Cells {
     /// The place of the cell with this index, which is made if there is none.
     #[inline(never)]
     fn slot(&mut self, index: DVec3) -> usize {
-        let Self { cells, slots, hasher, .. } = self;
-        let entry = slots.entry(
-            hash(hasher, index),
-            |&slot| cells[slot as usize].index == index,
-            |&slot| hash(hasher, cells[slot as usize].index),
-        );
-        let slot = *entry.or_insert(cells.len() as u32).get() as usize;
+        let Self { cells, slots, .. } = self;
+        let slot = slots.find(index, cells.len(), |slot| cells[slot].index);
         if slot == cells.len() {
             cells.push(Cell { index, sums: Sums::default() });
         }
@@ -110,9 +102,4 @@ impl Cells {
         let cell_widths = if self.lattice.dimensions == 2 { sides.with_z(0.0) } else { sides };
         Ok(Cloud { cell_widths, ..Cloud::of_rows(rows, points, shares, self.tally)? })
     }
-}
-
-#[inline(always)]
-fn hash(hasher: &DefaultHashBuilder, index: DVec3) -> u64 {
-    hasher.hash_one((index.x.to_bits(), index.y.to_bits(), index.z.to_bits()))
 }

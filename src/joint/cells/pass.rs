@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use glam::DVec3;
 
-use super::{Cell, Cells, Sums};
+use super::{Cell, Cells, Sums, terms};
 use crate::error::Result;
 use crate::exec::{Exec, prefetch};
 use crate::joint::cloud::Point;
@@ -30,7 +30,7 @@ impl Cells {
         for &Point { position, mass } in points {
             let position = self.lattice.whiten(position);
             let index = position.floor() + 0.0;
-            self.add_cell(&Cell { index, sums: terms(position - index, mass) });
+            self.add_cell(&Cell { index, sums: terms(position - index, mass, mass) });
         }
         self
     }
@@ -73,13 +73,6 @@ impl Cells {
         }
         Ok((self.cells.len() <= most && self.is_precise()).then_some(self))
     }
-}
-
-/// What one observation, at this offset from its cell's corner, adds to the sums.
-#[inline(always)]
-fn terms(DVec3 { x, y, z }: DVec3, weight: f64) -> Sums {
-    let (wx, wy, wz) = (weight * x, weight * y, weight * z);
-    [weight, weight * weight, wx, wy, wx * x, wx * y, wy * y, wz, wx * z, wy * z, wz * z]
 }
 
 /// One thread's share of the pass in `D` dimensions. A record of its table is `WORDS` long: the
@@ -203,7 +196,10 @@ impl<const D: usize, const WORDS: usize> Part<D, WORDS> {
             if record[WORDS - 1].to_bits() != tag {
                 if tag == Self::FAR {
                     let index = position(lane).floor() + 0.0;
-                    self.evicted.add_cell(&Cell { index, sums: terms(offset, weights[lane]) });
+                    self.evicted.add_cell(&Cell {
+                        index,
+                        sums: terms(offset, weights[lane], weights[lane]),
+                    });
                     continue;
                 }
                 match record[WORDS - 1].to_bits() {
@@ -213,7 +209,7 @@ impl<const D: usize, const WORDS: usize> Part<D, WORDS> {
                 *record = [0.0; WORDS];
                 record[WORDS - 1] = f64::from_bits(tag);
             }
-            let terms = terms(offset, weights[lane]);
+            let terms = terms(offset, weights[lane], weights[lane]);
             (0..WORDS - 1).for_each(|term| record[term] += terms[term]);
         }
     }

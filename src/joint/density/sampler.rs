@@ -106,6 +106,12 @@ impl<'a> Sampler<'a> {
         Ok((1.0 + mass * gain / count.max(1) as f64).max(f64::MIN_POSITIVE))
     }
 
+    /// The integral of the squared height, from `count` places.
+    pub fn square(&self, count: usize, exec: &Exec) -> Result<f64> {
+        let probes = self.cover(&self.estimator.sum.bumps.cloud.picks(count), exec)?;
+        Ok(probes.iter().map(|probe| probe.weight * probe.height).sum::<f64>() / count as f64)
+    }
+
     /// A rule for integrating over the whole estimate, highest first.
     pub fn probes(&self, exec: &Exec) -> Result<Vec<Probe>> {
         let probes = self.cover(&self.estimator.sum.bumps.cloud.picks(PROBES), exec)?;

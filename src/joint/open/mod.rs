@@ -4,20 +4,21 @@
 //! where the data are densest and hold what the cells of a one-shot fit do.
 
 mod finder;
+mod lines;
 mod snapshot;
 mod tree;
 
-use std::hash::BuildHasher;
 use std::ops::Range;
 
 use glam::DVec3;
-use hashbrown::{DefaultHashBuilder, HashTable};
 
 use finder::{Finder, LANES};
 pub(crate) use snapshot::JointSnapshot;
 pub(crate) use tree::{EXACT, HIGHEST_LEVEL, MOST_OCTAVES, Node, Tree};
 
+use super::cells::terms;
 use super::cloud::systematic;
+use super::slots::Slots;
 use crate::error::Result;
 use crate::exec::{Exec, fetch};
 use crate::sample::{JointRows, ROWS_PER_JOB, Tally, pieces};
@@ -40,21 +41,20 @@ pub(crate) struct OpenCloud {
     /// For the nodes that the last pruning left.
     finder: Option<Finder>,
     /// The slots of the exact nodes that have come since.
-    singles: HashTable<u32>,
-    hasher: DefaultHashBuilder,
+    singles: Slots,
 }
 
 impl OpenCloud {
     pub fn new(dimensions: usize, memory: usize) -> Self {
-        let (nodes, finder, singles, hasher) = Default::default();
+        let (nodes, finder, singles) = Default::default();
         let (capacity, tree) = (memory / BYTES_PER_NODE, Tree { dimensions, octaves: [0; 3] });
         let extremes = [DVec3::INFINITY, DVec3::NEG_INFINITY];
-        Self { capacity, tree, nodes, extremes, is_exact: true, finder, singles, hasher }
+        Self { capacity, tree, nodes, extremes, is_exact: true, finder, singles }
     }
 
     pub fn footprint(&self) -> usize {
         size_of_val(self.nodes.as_slice())
-            + self.singles.allocation_size()
+            + self.singles.footprint()
             + self.finder.as_ref().map_or(0, Finder::footprint)
     }
 
@@ -119,10 +119,8 @@ impl OpenCloud {
                     false => self.single(position),
                 };
                 let mass = (weight * factor).max(f64::MIN_POSITIVE);
-                let (DVec3 { x, y, z }, own) =
-                    (offset(node), if are_counts { factor } else { mass });
-                let terms = [1.0, own, x, y, x * x, x * y, y * y, z, x * z, y * z, z * z];
-                (0..TERMS).for_each(|term| node.sums[term] += mass * terms[term]);
+                let terms = terms(offset(node), mass, if are_counts { factor } else { mass });
+                (0..TERMS).for_each(|term| node.sums[term] += terms[term]);
             }
             self.keep_to_budget();
         }
@@ -131,14 +129,8 @@ impl OpenCloud {
     /// The exact node for `x`, which is made if none has been since the last pruning.
     #[inline(never)]
     fn single(&mut self, x: DVec3) -> &mut Node {
-        let (Self { nodes, singles, hasher, .. }, new) = (&mut *self, Node::exact(x));
-        let hash = |x: DVec3| hasher.hash_one((x.x.to_bits(), x.y.to_bits(), x.z.to_bits()));
-        let entry = singles.entry(
-            hash(new.corner),
-            |&slot| nodes[slot as usize].corner == new.corner,
-            |&slot| hash(nodes[slot as usize].corner),
-        );
-        let slot = *entry.or_insert(nodes.len() as u32).get() as usize;
+        let (Self { nodes, singles, .. }, new) = (&mut *self, Node::exact(x));
+        let slot = singles.find(new.corner, nodes.len(), |slot| nodes[slot].corner);
         if slot == nodes.len() {
             self.append(new);
         }

@@ -3,6 +3,7 @@
 use glam::DVec3;
 use hashbrown::HashMap;
 
+use super::lines::Line;
 use super::{EXACT, Node, Tree};
 use crate::error::Result;
 use crate::joint::cells::{Doubt, IN_STEP};
@@ -24,6 +25,19 @@ pub(crate) struct JointSnapshot {
 impl JointSnapshot {
     /// The cloud of `size` observations.
     pub fn cloud(&self, size: f64, supports: [Support; 3]) -> Result<Cloud> {
+        self.parted_by(&[], size, supports)
+    }
+
+    /// A cloud in which a selector can see the point masses that boxes hide, if there are any.
+    pub fn with_point_masses(&self, size: f64, supports: [Support; 3]) -> Result<Option<Cloud>> {
+        let has_boxes = self.nodes.iter().any(|node| node.level != EXACT);
+        let axes = (0..self.tree.dimensions).filter(|_| has_boxes);
+        let lines: Vec<Line> =
+            axes.flat_map(|axis| Line::all(&self.nodes, axis, self.extremes)).collect();
+        (!lines.is_empty()).then(|| self.parted_by(&lines, size, supports)).transpose()
+    }
+
+    fn parted_by(&self, lines: &[Line], size: f64, supports: [Support; 3]) -> Result<Cloud> {
         let (dimensions, cell_widths) = (self.tree.dimensions, self.typical_sides());
         // Points may be as far past a bound as those of a typical box, and no further.
         let lowest = DVec3::from(supports.map(|support| support.lower)) - cell_widths / 4.0;
@@ -31,9 +45,15 @@ impl JointSnapshot {
         let limit = DVec3::splat(MAX_MAGNITUDE);
         let (mut points, mut shares) = (Vec::new(), Vec::new());
         for node in &self.nodes {
+            // Two lines in one box cannot be told apart, and may be the same one.
+            let on_line = lines.iter().find_map(|line| line.share_of(node));
+            points.extend(
+                on_line.map(|(share, position)| Point { position, mass: share * node.mass() }),
+            );
+            let rest = on_line.map_or(1.0, |(share, _)| 1.0 - share);
             node.cell().for_each_point(|offset, mass| {
                 let position = (node.corner + offset * node.sides()).max(lowest).min(highest);
-                points.push(Point { position: position.clamp(-limit, limit), mass });
+                points.push(Point { position: position.clamp(-limit, limit), mass: rest * mass });
             });
             shares.resize(points.len(), node.sums[1] / node.mass());
         }

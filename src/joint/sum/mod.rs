@@ -203,6 +203,18 @@ impl Sum {
         self.tree().log_terms(u)
     }
 
+    /// The terms from within `reach` of `u`, and perhaps some beyond. This must be a direct sum.
+    pub fn value_within(&self, u: DVec3, reach: f64) -> f64 {
+        self.tree().terms(u, reach).value
+    }
+
+    /// The logarithm of the others' terms at one point. This must be a direct sum of equal Gaussians.
+    pub fn log_without(&self, index: usize) -> f64 {
+        let (u, own) = (self.bumps.whitened(index), self.bumps.cloud.points[index].mass);
+        let (log_scale, terms) = self.tree().nearest_terms(u, Some(own));
+        log_scale + terms.value.ln()
+    }
+
     /// The sum at every node, with the first axis fastest.
     pub fn on_grid(&self, nodes: &[Nodes; 3], exec: &Exec) -> Result<Vec<f64>> {
         let (mut values, mut exec) = (Vec::new(), *exec);

@@ -152,8 +152,6 @@ impl Tree {
 
     /// log c, and the Gaussian terms over c, where c is about the largest of them.
     pub fn log_terms(&self, u: DVec3) -> (f64, Terms) {
-        /// A node this many e-folds below the sum so far cannot show in its logarithm.
-        const DEPTH: f64 = 20.0;
         // Near the data the plain sum is much quicker, and what it leaves out is known to be slight.
         const REACH: f64 = 7.0;
         const SLIGHT: f64 = 1e-5;
@@ -164,6 +162,13 @@ impl Tree {
         {
             return (0.0, near);
         }
+        self.nearest_terms(u, None)
+    }
+
+    /// The same from the nearest points outwards, without one at `u` that has the `own` height.
+    pub fn nearest_terms(&self, u: DVec3, mut own: Option<f64>) -> (f64, Terms) {
+        /// A node this many e-folds below the sum so far cannot show in its logarithm.
+        const DEPTH: f64 = 20.0;
         let ceiling = |index: usize| {
             let node = &self.nodes[index];
             (node.log_height - 0.5 * (node.extent.gap(u) / node.widest).length_squared(), index)
@@ -183,6 +188,9 @@ impl Tree {
             for chunk in &self.chunks[node.chunks.clone()] {
                 for lane in (0..LANES).filter(|&lane| chunk.heights[lane] > 0.0) {
                     let (v, height) = (chunk.offset(lane, u), chunk.heights[lane]);
+                    if own.take_if(|own| (v, height) == (DVec3::ZERO, *own)).is_some() {
+                        continue;
+                    }
                     let exponent = -0.5 * v.length_squared();
                     if exponent > log_scale {
                         let shrink = (log_scale - exponent).exp();

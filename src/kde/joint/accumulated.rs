@@ -34,6 +34,12 @@ impl Accumulated {
         Ok(Self { snapshot, cloud })
     }
 
+    /// The cloud that a selector is to read.
+    pub fn for_selection(&self) -> Result<Arc<Cloud>> {
+        let parted = self.snapshot.with_point_masses(self.cloud.size, self.cloud.supports)?;
+        Ok(parted.map_or_else(|| self.cloud.clone(), Arc::new))
+    }
+
     /// The boxes' error over what `tol` allows, and the share of the mass with a rough logarithm.
     fn excess(&self, bandwidth: &BandwidthMatrix, kernel: Kernel, tol: f64) -> (f64, f64) {
         let supports = &self.cloud.supports;

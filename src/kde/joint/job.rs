@@ -16,6 +16,7 @@ use crate::kde::{Kde, Source};
 use crate::kernel::Kernel;
 use crate::matrix::BandwidthMatrix;
 use crate::sample::{JointRows, Sample};
+use crate::summary::{effective_size, mixing_note};
 use crate::support::Support;
 
 /// Fewer rows leave too few in a cell for binning to gain anything.
@@ -94,13 +95,14 @@ impl<'a, 's> Job<'a, 's> {
         };
         let mut cloud = Cloud::exact(rows, &self.exec.step(0.2))?;
         // Chains are worth what their slowest column is.
-        for axis in (0..self.dimensions()).filter(|_| !cloud.chains.is_empty()) {
-            let options = Kde { exec: self.exec.step(0.1), ..Kde::new().bandwidth(Method::Scott) };
-            let alone = options.fit(sample.axis(axis)).map_err(|error| error.at_column(axis))?;
-            if alone.effective_size() < cloud.independent_size {
-                cloud.independent_size = alone.effective_size();
-                let note = alone.notes().iter().find(|note| note.kind == NoteKind::PoorMixing);
-                self.mixing = note.map(|note| note.clone().at_column(axis));
+        for (axis, rows) in rows.axes.iter().enumerate() {
+            let at_column = |error: Error| error.at_column(axis);
+            let Some(chains) = sample.checked_chains(rows).map_err(at_column)? else { break };
+            let size = effective_size(rows, &chains, self.exec.step(0.1)).map_err(at_column)?;
+            if size < cloud.independent_size {
+                cloud.independent_size = size;
+                let note = mixing_note(size, 1.0 / cloud.self_pairs);
+                self.mixing = note.map(|note| note.at_column(axis));
             }
         }
         Ok(Reduced { cloud: cloud.into(), cells: None })
@@ -180,6 +182,11 @@ impl<'a, 's> Job<'a, 's> {
         /// Keeps a guess that is a little high from costing another pass.
         const MARGIN: f64 = 0.85;
         const MOST_GUESSES: usize = 2;
+        if let Data::Accumulated(data) = &self.data {
+            let selection = joint::select(&data.for_selection()?, request, self.exec.step(0.6))?;
+            data.check_selected(&selection.bandwidth)?;
+            return Ok((self.finest()?, selection));
+        }
         let (mut guess, tol) = (self.guess(request), default_tol(self.dimensions()));
         for attempt in 1.. {
             // Cross-validation weighs the finest detail, which the other methods leave out.
@@ -195,15 +202,22 @@ impl<'a, 's> Job<'a, 's> {
                 None => self.finest()?,
             };
             let selection = joint::select(&reduced.cloud, request, self.exec.step(0.6))?;
-            if let Data::Accumulated(data) = &self.data {
-                data.check_selected(&selection.bandwidth)?;
-            }
-            if reduced.is_fine_for(&selection.bandwidth, tol) {
+            let is_fine = reduced.is_fine_for(&selection.bandwidth, tol);
+            // Cells make a thin ridge of a point mass, which shows in one of these two ways.
+            let is_widened = selection.notes.iter().any(|note| note.kind == NoteKind::Isolated);
+            let is_suspect = reduced.cells.is_some() && (is_widened || !is_fine);
+            let needs_rows = is_suspect && self.has_point_mass();
+            if is_fine && !needs_rows {
                 return Ok((reduced, selection));
             }
-            guess = (attempt < MOST_GUESSES).then_some(selection.bandwidth);
+            guess = (attempt < MOST_GUESSES && !needs_rows).then_some(selection.bandwidth);
         }
         unreachable!("the rows themselves are fine enough for any bandwidth")
+    }
+
+    fn has_point_mass(&self) -> bool {
+        let pilot = self.rows_to_bin().and_then(|rows| Cloud::pilot(rows, joint::MOST_PICKS).ok());
+        pilot.is_some_and(|pilot| joint::has_point_mass(&pilot))
     }
 
     /// What `auto` makes of a few of the rows, scaled to all of them.
@@ -211,8 +225,7 @@ impl<'a, 's> Job<'a, 's> {
         const ROWS: usize = 4096;
         let rows = self.rows_to_bin()?;
         let pilot = Arc::new(Cloud::pilot(rows, ROWS).ok()?);
-        let request = Request { method: Method::Auto, sensitivity: 0.0, ..request };
-        let chosen = joint::select(&pilot, request, self.exec.without_progress()).ok()?.bandwidth;
+        let chosen = joint::guess(&pilot, request, self.exec.without_progress()).ok()?;
         let share = ROWS as f64 / rows.len() as f64;
         chosen.scaled(share.powf(1.0 / (self.dimensions() + 4) as f64)).ok()
     }

@@ -149,6 +149,34 @@ fn selectors_agree_with_the_one_shot_fit() {
 }
 
 #[test]
+fn a_point_mass_is_found_inside_the_boxes() {
+    let positive = [Support { lower: 0.0, ..Support::default() }, Support::default()];
+    for (value, stride, is_bounded) in [(0.0, 3, false), (0.37, 10, false), (0.0, 3, true)] {
+        let (mut columns, mut options) = (draw(&[Shape::Normal; 2], 150_000, 728), Kde::new());
+        if is_bounded {
+            (columns[0], options) = (data::map(&columns[0], f64::abs), options.supports(&positive));
+        }
+        columns[0].iter_mut().step_by(stride).for_each(|x| *x = value);
+        let found = options.fit_joint(&dealt(&columns, None, 4 * MEMORY, 2)).unwrap();
+        let expected = options.select_joint(sample(&columns)).unwrap().bandwidth;
+        assert_close(1.0 + noted(found.notes(), NoteKind::PointMass).unwrap(), 1.0 + value, 1e-9);
+        for (found, expected) in found.bandwidth().widths().into_iter().zip(expected.widths()) {
+            assert_close(found, expected, 0.05);
+        }
+    }
+}
+
+#[test]
+fn a_whole_number_at_the_end_of_a_column_is_not_a_point_mass() {
+    let mut columns = draw(&[Shape::Normal; 2], 100_000, 729);
+    columns[0] = data::map(&columns[0], |x| (300.0 * x).abs().floor());
+    let options =
+        Kde::new().supports(&[Support { lower: 0.0, ..Support::default() }, Support::default()]);
+    let found = options.select_joint(&dealt(&columns, None, 2 * MEMORY, 1)).unwrap();
+    assert_eq!(noted(&found.notes, NoteKind::PointMass), None);
+}
+
+#[test]
 fn bounds_and_the_adaptive_estimator_match_the_one_shot_fit() {
     let columns = draw(&[Shape::Uniform, Shape::Normal], 30_000, 724);
     let accumulator = dealt(&columns, None, MEMORY, 2);

@@ -6,6 +6,7 @@ mod bounds;
 mod contract;
 mod queries;
 mod selectors;
+mod selectors_bulk;
 mod selectors_cv;
 mod views;
 

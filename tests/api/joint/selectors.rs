@@ -140,12 +140,15 @@ fn outliers_and_far_clusters_leave_the_bulk_its_bandwidth() {
 }
 
 #[test]
-fn heavy_tails_get_the_bandwidth_of_their_peak() {
+fn heavy_tails_are_widened_but_keep_their_peak() {
     let [x, y, z] = <[_; 3]>::try_from(normals(3, 5_000)).unwrap();
     let over = |top: &[f64]| top.iter().zip(&z).map(|(top, z)| top / z).collect();
     // The bivariate Cauchy has the transform exp(−|ω|), so ∫(∇²f)² is 15/(16π) and h⁶ is 8/(15n).
-    let asymptotic = (8.0 / 15.0 / 5_000_f64).powf(1.0 / 6.0);
-    assert_widths(&auto(&[over(&x), over(&y)]), asymptotic, 0.3);
+    let for_peak = (8.0 / 15.0 / 5_000_f64).powf(1.0 / 6.0);
+    let selection = auto(&[over(&x), over(&y)]);
+    // Its 90% contour is at a radius of 10, and its 50% contour at √3.
+    assert!(selection.bandwidth.widths().iter().all(|h| (2.0 * for_peak..1.0).contains(h)));
+    assert!(noted(&selection, NoteKind::Isolated, None) > 500.0);
 }
 
 #[test]
@@ -306,11 +309,13 @@ fn selectors_give_the_same_bits_on_any_threads_and_can_be_cancelled() {
 
 #[test]
 fn a_small_point_mass_in_a_large_sample_is_set_aside() {
-    let mut columns = vec![data::normals(100_000, 21), data::normals(100_000, 22)];
-    columns[0].iter_mut().step_by(100).for_each(|x| *x = 0.0);
-    let chosen = Kde::new().select_joint(sample(&columns)).unwrap();
-    assert_close(chosen.bandwidth.widths()[0], 1e5_f64.powf(-1.0 / 6.0), 0.15);
-    assert_eq!(crate::noted(&chosen.notes, NoteKind::PointMass), Some(0.0));
+    for (n, stride) in [(100_000, 100), (1_000_000, 50), (1_000_000, 200)] {
+        let mut columns = vec![data::normals(n, 21), data::normals(n, 22)];
+        columns[0].iter_mut().step_by(stride).for_each(|x| *x = 0.0);
+        let chosen = auto(&columns);
+        assert_widths(&chosen, best(2, n), 0.15);
+        assert_eq!(noted(&chosen, NoteKind::PointMass, Some(0)), 0.0);
+    }
 }
 
 #[test]

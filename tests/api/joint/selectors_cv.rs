@@ -67,21 +67,26 @@ impl<'a> Direct<'a> {
         rows().map(|(i, a)| rows().map(|(j, b)| a * b * pair(i, j)).sum::<f64>()).sum()
     }
 
-    /// A minimum is within 0.5% if a change of 1% either way, in each width and shear, is uphill.
     #[track_caller]
     fn assert_minimum(&self, method: Method, bandwidth: BandwidthMatrix) {
-        let (d, matrix, widths) = (self.columns.len(), bandwidth.entries(), bandwidth.widths());
-        let here = self.score(method, &matrix);
-        let entries = (0..d).flat_map(|i| (0..=i).map(move |j| (i, j)));
-        for (i, j) in entries.filter(|(i, j)| i == j || !bandwidth.is_diagonal()) {
-            for change in [-0.01, 0.01] {
-                // Adds a share of coordinate j to coordinate i.
-                let (mut moved, share) = (matrix.clone(), change * widths[i] / widths[j]);
-                (0..d).for_each(|k| moved[i * d + k] += share * moved[j * d + k]);
-                (0..d).for_each(|k| moved[k * d + i] += share * moved[k * d + j]);
-                let there = self.score(method, &moved);
-                assert!(there > here, "{method:?} at {bandwidth}: ({i}, {j}) by {change}");
-            }
+        assert_minimum(bandwidth, |matrix| self.score(method, matrix));
+    }
+}
+
+/// A minimum is within 0.5% if a change of 1% either way, in each width and shear, is uphill.
+#[track_caller]
+fn assert_minimum(bandwidth: BandwidthMatrix, score: impl Fn(&[f64]) -> f64) {
+    let (d, matrix, widths) = (bandwidth.dimensions(), bandwidth.entries(), bandwidth.widths());
+    let here = score(&matrix);
+    let entries = (0..d).flat_map(|i| (0..=i).map(move |j| (i, j)));
+    for (i, j) in entries.filter(|(i, j)| i == j || !bandwidth.is_diagonal()) {
+        for change in [-0.01, 0.01] {
+            // Adds a share of coordinate j to coordinate i.
+            let (mut moved, share) = (matrix.clone(), change * widths[i] / widths[j]);
+            (0..d).for_each(|k| moved[i * d + k] += share * moved[j * d + k]);
+            (0..d).for_each(|k| moved[k * d + i] += share * moved[k * d + j]);
+            let there = score(&moved);
+            assert!(there > here, "{bandwidth}: ({i}, {j}) by {change}");
         }
     }
 }
@@ -145,6 +150,25 @@ fn heavy_tails_and_chains_do_not_move_the_minimum() {
         Direct::new(&heavy).assert_minimum(method, select(options, sample(&heavy)));
         let chosen = select(options, sample(&chain).one_chain());
         Direct { block: 20, ..Direct::new(&chain) }.assert_minimum(method, chosen);
+    }
+}
+
+/// The searches leave out far tails and read rough grids, where `cv_score_joint` does neither.
+#[test]
+fn larger_samples_land_on_the_minimum_too() {
+    let rng = &mut data::rng(8);
+    let heavy = [(); 2].map(|()| data::Shape::Cauchy.draw(8_000, rng));
+    let cases = [
+        (&heavy[..], Method::Lscv),
+        (&draw("strongly_skewed", 5_000), Method::Lcv),
+        (&draw("skewed_3d", 2_500), Method::Lcv),
+    ];
+    for (columns, method) in cases {
+        let options = Kde::new().bandwidth(method);
+        assert_minimum(select(options, sample(columns)), |matrix| {
+            let at = [BandwidthMatrix::full(matrix).unwrap()];
+            options.cv_score_joint(sample(columns), &at).unwrap()[0]
+        });
     }
 }
 

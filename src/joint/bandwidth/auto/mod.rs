@@ -13,6 +13,7 @@ use cutoff::Cutoff;
 use glam::DMat3;
 use noise::{Floor, Spectrum};
 
+use super::relative::Relative;
 use super::rules::Covariance;
 use super::survey::Survey;
 use super::torus::{Room, Torus, conditional_widths};
@@ -30,9 +31,10 @@ const BAND: f64 = 0.75 * PI;
 const RESOLVED: f64 = 1.2;
 
 /// Fewer independent observations say nothing of their density but its spread.
-const LEAST_OBSERVATIONS: f64 = 10.0;
+pub(super) const LEAST_OBSERVATIONS: f64 = 10.0;
 
 /// A bandwidth, and what was learnt of the sample on the way.
+#[derive(Clone)]
 pub(super) struct Choice {
     pub root: DMat3,
     /// The share of pairs that are one observation twice, or two that depend on each other.
@@ -43,13 +45,15 @@ pub(super) struct Choice {
 pub(super) fn select(survey: &Survey, kernel: Kernel, exec: Exec) -> Result<Choice> {
     let (cloud, floor, mut notes) = (&survey.cloud, Floor::of(survey), survey.notes.clone());
     let reference = |size: f64| {
-        survey.scaled(survey.scatter_root(), rules::normal_factor(cloud.dimensions, size))
+        survey.scaled(survey.root_of(&survey.scatter), rules::normal_factor(cloud.dimensions, size))
     };
     let size = 1.0 / floor.least;
     let (root, floor) = if size < LEAST_OBSERVATIONS - 1e-6 || survey.is_collinear {
         (reference(size.min(cloud.independent_size)), floor.least)
     } else {
-        zoom(survey, reference((size * cloud.independent_size.min(size)).sqrt()), floor, exec)?
+        let start = reference((size * cloud.independent_size.min(size)).sqrt());
+        let (root, floor) = zoom(survey, start, floor, exec)?;
+        (shrunk(survey, root, 1.0 / floor), floor)
     };
     if survey.is_collinear {
         let message =
@@ -62,6 +66,15 @@ pub(super) fn select(survey: &Survey, kernel: Kernel, exec: Exec) -> Result<Choi
     let factor = (kernel.roughness() / Kernel::Gaussian.roughness()).powf(d / (d + 4.0));
     let root = DMat3::from_diagonal(survey.for_slopes) * survey.scaled(root, factor);
     Ok(Choice { root: survey.widened(survey.narrowed(root)), floor, notes })
+}
+
+/// The kernel with its shape drawn towards the scatter's, since few rows line up by chance.
+fn shrunk(survey: &Survey, root: DMat3, size: f64) -> DMat3 {
+    /// What the scatter's shape counts for. More costs small samples of narrow clusters.
+    const OBSERVATIONS: f64 = 20.0;
+    let weight = OBSERVATIONS / (OBSERVATIONS + size);
+    let relative = Relative::new(survey, root, survey.root_of(&survey.scatter));
+    survey.as_large_as(relative.rounder(1.0 - weight, weight), root)
 }
 
 fn repeats_note(survey: &Survey, floor: f64) -> Option<Note> {

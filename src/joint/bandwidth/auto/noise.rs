@@ -119,7 +119,7 @@ impl Spectrum {
             noise: power.between_blocks,
         };
         let mut terms: Vec<Term> =
-            waves.iter().zip(torus.powers(&waves, exec)?).map(term).collect();
+            waves.iter().zip(torus.powers(&survey.cloud, &waves, exec)?).map(term).collect();
         if !survey.cloud.chains.is_empty() {
             let outer = || terms.iter().filter(|term| depth(term.frequency) > 0.5);
             let level = outer().map(|term| term.noise).sum::<f64>() / outer().count() as f64;

@@ -1,6 +1,7 @@
 //! Least-squares and likelihood cross-validation: the minimum that lies downhill from `auto`'s
 //! matrix. Scores over matrices have many minima, and the deepest are degenerate.
 
+mod likelihood;
 mod pairs;
 mod quadrature;
 mod score;
@@ -10,6 +11,7 @@ use pairs::PairSpectrum;
 pub(super) use score::LeftOut;
 
 use super::auto::Choice;
+use super::bulk;
 use super::search::{self, Freedom};
 use super::survey::Survey;
 use super::torus::width_range;
@@ -62,7 +64,8 @@ pub(super) fn select(
         None => {
             let cause = if has_repeats { "repeats leave the score with" } else { "the score has" };
             let message = format!("{cause} no minimum; the bandwidth is that of \"auto\"");
-            let width = survey.bandwidth(start)?.widths.x;
+            choice = bulk::widen(survey, choice, &exec)?;
+            let width = survey.bandwidth(choice.root)?.widths.x;
             choice.notes.push(Note::new(NoteKind::NoMinimum, width, message));
         }
     }
@@ -137,6 +140,10 @@ impl Search<'_> {
             exec.report(0.0)?;
             if !self.allows(root) {
                 return Ok(f64::INFINITY);
+            }
+            let model = survey.model(kernel, root)?;
+            if method == Method::Lcv && likelihood::serves(&model) {
+                return likelihood::score(&model, survey.units, &exec);
             }
             self.left_out(root, &exec)?.score(method, survey.units, &exec.finished())
         };

@@ -14,7 +14,7 @@ use crate::error::Result;
 use crate::exec::{Exec, vectorised};
 use crate::joint::bandwidth::blocks::Blocks;
 use crate::joint::cloud::{Cloud, Point};
-use crate::joint::density::{Estimator, Model};
+use crate::joint::density::{Estimator, Model, Sampler};
 use crate::joint::sum::{Bumps, Precision, Sum, Terms};
 use crate::kernel::Kernel;
 use crate::support::Support;
@@ -103,8 +103,14 @@ impl LeftOut {
     fn integrals(&self, exec: &Exec) -> Result<Integrals> {
         /// Heights below this share of the mean add next to nothing to it.
         const LOW: f64 = 3e-3;
+        /// Their error is much the same for each trial, and slight beside that of a 3-D estimate.
+        const DRAWS: usize = 4096;
         let Model { cloud, kernel, bandwidth, adaptation, .. } = &self.model;
         let of_area_one = |square: f64| Integrals { area: 1.0, square };
+        // A lattice that resolves the narrowest kernels and covers the widest would be vast in 3-D.
+        if adaptation.is_some() && cloud.dimensions == 3 {
+            return Sampler::new(&self.estimator).square(DRAWS, &exec.finished()).map(of_area_one);
+        }
         if adaptation.is_some() {
             let least = LOW * self.mean_height();
             let points = self.points().iter().zip(&self.rests);

@@ -1,0 +1,48 @@
+//! One kernel measured against another. Both are given by their roots.
+
+use glam::DMat3;
+
+use super::rules::Covariance;
+use super::survey::Survey;
+
+/// A kernel in the frame in which a reference kernel is the unit sphere.
+pub(super) struct Relative<'a> {
+    survey: &'a Survey,
+    reference: DMat3,
+    /// The kernel's covariance there, and its inverse. In two dimensions their third axis is 0.
+    matrix: DMat3,
+    inverse: DMat3,
+}
+
+impl<'a> Relative<'a> {
+    pub fn new(survey: &'a Survey, root: DMat3, reference: DMat3) -> Self {
+        let [root, inverse] =
+            [reference.inverse() * root, (root.inverse() * reference).transpose()];
+        let [matrix, inverse] = [root, inverse].map(|mut root| {
+            root.z_axis *= (survey.dimensions() - 2) as f64;
+            root * root.transpose()
+        });
+        Self { survey, reference, matrix, inverse }
+    }
+
+    /// The least width in any direction, to within 2%.
+    pub fn least_width(&self) -> f64 {
+        let square = |matrix: DMat3| matrix * matrix;
+        let power = square(square(square(self.inverse / trace(self.inverse))));
+        (trace(power) / trace(power * self.inverse)).sqrt()
+    }
+
+    /// The root of `own` times the kernel's covariance plus `added` times a sphere, whose variance
+    /// is the harmonic mean of the kernel's. So no width changes much, however thin the kernel is.
+    pub fn rounder(&self, own: f64, added: f64) -> DMat3 {
+        let dimensions = self.survey.dimensions();
+        let variance = dimensions as f64 / trace(self.inverse);
+        let matrix = self.matrix * own + DMat3::IDENTITY * (added * variance);
+        let matrix = self.reference * matrix * self.reference.transpose();
+        Covariance::new(dimensions, matrix).root(self.survey.order())
+    }
+}
+
+fn trace(matrix: DMat3) -> f64 {
+    matrix.diagonal().element_sum()
+}
