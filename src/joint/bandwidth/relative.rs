@@ -8,21 +8,17 @@ use super::survey::Survey;
 /// A kernel in the frame in which a reference kernel is the unit sphere.
 pub(super) struct Relative<'a> {
     survey: &'a Survey,
+    root: DMat3,
     reference: DMat3,
-    /// The kernel's covariance there, and its inverse. In two dimensions their third axis is 0.
-    matrix: DMat3,
+    /// The inverse of the kernel's covariance there. In two dimensions its third axis is 0.
     inverse: DMat3,
 }
 
 impl<'a> Relative<'a> {
     pub fn new(survey: &'a Survey, root: DMat3, reference: DMat3) -> Self {
-        let [root, inverse] =
-            [reference.inverse() * root, (root.inverse() * reference).transpose()];
-        let [matrix, inverse] = [root, inverse].map(|mut root| {
-            root.z_axis *= (survey.dimensions() - 2) as f64;
-            root * root.transpose()
-        });
-        Self { survey, reference, matrix, inverse }
+        let mut whiten = root.inverse() * reference;
+        whiten.z_axis *= (survey.dimensions() - 2) as f64;
+        Self { survey, root, reference, inverse: whiten.transpose() * whiten }
     }
 
     /// The least width in any direction, to within 2%.
@@ -37,8 +33,9 @@ impl<'a> Relative<'a> {
     pub fn rounder(&self, own: f64, added: f64) -> DMat3 {
         let dimensions = self.survey.dimensions();
         let variance = dimensions as f64 / trace(self.inverse);
-        let matrix = self.matrix * own + DMat3::IDENTITY * (added * variance);
-        let matrix = self.reference * matrix * self.reference.transpose();
+        // The sum is taken in the survey's frame, where rounding cannot swamp a thin axis.
+        let [kernel, sphere] = [self.root, self.reference].map(|root| root * root.transpose());
+        let matrix = kernel * own + sphere * (added * variance);
         Covariance::new(dimensions, matrix).root(self.survey.order())
     }
 }

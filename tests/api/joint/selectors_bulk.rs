@@ -150,6 +150,19 @@ fn clutter_does_not_wash_out_the_rest() {
 }
 
 #[test]
+fn scales_that_are_far_apart_get_a_usable_matrix() {
+    for (seed, n) in (0..40).zip([11, 15, 100, 400].into_iter().cycle()) {
+        let [x, y] = [seed, seed + 40].map(|seed| data::normals(n, seed));
+        let thin = y.iter().enumerate().map(|(i, y)| if i % 2 == 0 { 1e-9 * y } else { *y });
+        let apart = y.iter().enumerate().map(|(i, y)| if i % 3 == 0 { 1e9 + y } else { *y });
+        for other in [thin.collect(), apart.collect()] {
+            let chosen = Kde::new().select_joint(sample(&[map(&x, f64::round), other])).unwrap();
+            assert!((0.4..5.0).contains(&chosen.bandwidth.widths()[0]), "{}", chosen.bandwidth);
+        }
+    }
+}
+
+#[test]
 fn smooth_data_get_no_note() {
     let unit = Support { lower: 0.0, upper: 1.0, boundary: Boundary::Linear };
     for (seed, n) in [(0, 100), (1, 300), (2, 1_000), (3, 5_000)] {
