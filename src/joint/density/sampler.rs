@@ -19,6 +19,11 @@ use crate::support::Support;
 /// Enough for the probability inside a contour to have a standard error of at most 0.0014.
 const PROBES: usize = 1 << 17;
 
+/// Where every point has several probes, only those near a contour add to its error, and this
+/// many do as well.
+const FEWEST_PROBES: usize = 1 << 15;
+const PROBES_PER_POINT: usize = 4;
+
 /// Powers of 1/φ, where φ³ = φ + 1 in two dimensions and φ⁴ = φ + 1 in three. Their multiples fill
 /// a square or a cube evenly.
 const STEPS: [DVec3; 2] = [
@@ -114,7 +119,9 @@ impl<'a> Sampler<'a> {
 
     /// A rule for integrating over the whole estimate, highest first.
     pub fn probes(&self, exec: &Exec) -> Result<Vec<Probe>> {
-        let probes = self.cover(&self.estimator.sum.bumps.cloud.picks(PROBES), exec)?;
+        let cloud = &self.estimator.sum.bumps.cloud;
+        let count = (PROBES_PER_POINT * cloud.points.len()).clamp(FEWEST_PROBES, PROBES);
+        let probes = self.cover(&cloud.picks(count), exec)?;
         let total: f64 = probes.iter().map(|probe| probe.weight).sum();
         // Heights are ordered as their bits are, and an index in the last bits makes one key.
         let key = |(k, probe): (usize, &Probe)| {
