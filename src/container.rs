@@ -25,20 +25,21 @@ impl Writer {
         self.0.reserve(length + 1024);
     }
 
-    /// Begins a section, and returns the room for its content.
-    fn section(&mut self, tag: &Tag, length: usize) -> &mut [u8] {
+    /// Begins a section, and returns the bytes, which its content is to extend.
+    fn section(&mut self, tag: &Tag, length: usize) -> &mut Vec<u8> {
         self.0.reserve(length + 256);
         self.0.extend(tag);
         self.0.extend((length as u64).to_le_bytes());
-        let start = self.0.len();
-        self.0.resize(start + length, 0);
-        &mut self.0[start..]
+        &mut self.0
     }
 
     /// A section in the postcard encoding.
     pub fn value(&mut self, tag: &Tag, value: &impl Serialize) {
-        let content = postcard::to_allocvec(value).expect("plain data can be encoded");
-        self.section(tag, content.len()).copy_from_slice(&content);
+        self.bytes(tag, &postcard::to_allocvec(value).expect("plain data can be encoded"));
+    }
+
+    pub fn bytes(&mut self, tag: &Tag, content: &[u8]) {
+        self.section(tag, content.len()).extend_from_slice(content);
     }
 
     /// A section of records, each `N` little-endian doubles.
@@ -47,16 +48,14 @@ impl Writer {
         tag: &Tag,
         records: impl ExactSizeIterator<Item = [f64; N]>,
     ) {
-        let (doubles, _) = self.section(tag, 8 * N * records.len()).as_chunks_mut::<8>();
-        for (slot, record) in doubles.as_chunks_mut::<N>().0.iter_mut().zip(records) {
-            *slot = record.map(f64::to_le_bytes);
-        }
+        let bytes = self.section(tag, 8 * N * records.len());
+        bytes.extend(records.flatten().flat_map(f64::to_le_bytes));
     }
 
     /// A section of little-endian counts.
     pub fn counts(&mut self, tag: &Tag, counts: &[u16]) {
-        let (slots, _) = self.section(tag, size_of_val(counts)).as_chunks_mut();
-        slots.iter_mut().zip(counts).for_each(|(slot, count)| *slot = count.to_le_bytes());
+        self.section(tag, size_of_val(counts))
+            .extend(counts.iter().flat_map(|count| count.to_le_bytes()));
     }
 
     pub fn finish(mut self) -> Vec<u8> {
@@ -101,7 +100,7 @@ impl<'a> Reader<'a> {
         self.0.contains_key(tag)
     }
 
-    fn section(&mut self, tag: &Tag) -> Result<&'a [u8]> {
+    pub fn section(&mut self, tag: &Tag) -> Result<&'a [u8]> {
         self.0.remove(tag).ok_or_else(|| damaged(&format!("{} is missing", tag.escape_ascii())))
     }
 

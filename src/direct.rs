@@ -8,13 +8,8 @@ use crate::kernel::{GAUSSIAN_PEAK, Kernel};
 /// Σ mass × term((x − position)/h)/h over the atoms within `reach` bandwidths of `x`.
 #[inline]
 pub(crate) fn sum(atoms: &[Atom], h: f64, reach: f64, x: f64, term: impl Fn(f64) -> f64) -> f64 {
-    sum_of_all(&atoms[within(atoms, x, h, reach)], h, x, term)
-}
-
-/// The same over all of the atoms given.
-#[inline(always)]
-pub(crate) fn sum_of_all(atoms: &[Atom], h: f64, x: f64, term: impl Fn(f64) -> f64) -> f64 {
-    atoms.iter().fold(0.0, |sum, atom| sum + atom.mass * term((x - atom.position) / h)) / h
+    let near = &atoms[within(atoms, x, h, reach)];
+    near.iter().fold(0.0, |sum, atom| sum + atom.mass * term((x - atom.position) / h)) / h
 }
 
 /// The kernel sum itself.

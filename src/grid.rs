@@ -5,6 +5,10 @@ use std::ops::Range;
 /// The golden ratio's fractional part. Its multiples fall into step with no pattern.
 pub(crate) const GOLDEN: f64 = 0.618_033_988_749_895;
 
+/// Adding this rounds a smaller positive number to a whole one, and leaves that in the low bits of
+/// the sum. Unlike a cast, it works in vector registers.
+pub(crate) const WHOLE: f64 = (1_u64 << 52) as f64;
+
 /// An index from the `k`th run of `stride` items, placed so as to keep step with no pattern.
 pub(crate) fn strided_index(k: usize, stride: f64) -> usize {
     ((k as f64 + (k as f64 * GOLDEN).fract()) * stride) as usize
@@ -85,27 +89,35 @@ pub(crate) fn runs(mut atoms: &[Atom], length: f64) -> impl Iterator<Item = &[At
 
 /// Cuts sorted atoms at each gap that is wider than `gap`.
 pub(crate) fn clusters(mut atoms: &[Atom], gap: f64) -> impl Iterator<Item = &[Atom]> {
+    const LEAP: usize = 48;
     std::iter::from_fn(move || {
         let (mut end, mut last) = (1, atoms.first()?.position);
         while atoms.get(end).is_some_and(|next| next.position - last <= gap) {
-            end = skip(atoms, end + 1, |atom| atom.position - last <= gap);
+            let is_near = |atom: &Atom| atom.position - last <= gap;
+            let is_dense = atoms.get(end + LEAP).is_some_and(is_near);
+            end = if is_dense { end + LEAP + 1 } else { skip(atoms, end + 1, is_near) };
             last = atoms[end - 1].position;
         }
         atoms.split_off(..end)
     })
 }
 
-/// The first of the sorted `atoms` from `index` on that is not passed. It is quick if that is near.
+/// The first of the sorted `items` from `index` on that is not passed. It is quick if that is near.
 #[inline(always)]
-pub(crate) fn skip(atoms: &[Atom], mut index: usize, is_passed: impl Fn(&Atom) -> bool) -> usize {
+pub(crate) fn skip<T>(items: &[T], mut index: usize, is_passed: impl Fn(&T) -> bool) -> usize {
     const STRIDE: usize = 8;
-    while atoms.get(index + STRIDE - 1).is_some_and(&is_passed) {
+    if !items.get(index).is_some_and(&is_passed) {
+        return index;
+    }
+    while items.get(index + STRIDE - 1).is_some_and(&is_passed) {
         index += STRIDE;
     }
-    while atoms.get(index).is_some_and(&is_passed) {
-        index += 1;
+    // The rest are counted, since a branch on each would be a toss of a coin.
+    let count = |items: &[T]| items.iter().map(|item| usize::from(is_passed(item))).sum::<usize>();
+    match items[index..].first_chunk::<{ STRIDE - 1 }>() {
+        Some(next) => index + count(next),
+        None => index + count(&items[index..]),
     }
-    index
 }
 
 /// Sorted atoms, with each run that is at most `width` long joined into one.

@@ -20,7 +20,8 @@ const PANEL: f64 = 0.25;
 /// The changes in ∫f̂², as `convolution`, and in the sum of the leave-out estimates, as `kernel`.
 pub(super) fn changes(summary: &Summary, kernel: Kernel, h: f64) -> PairSums {
     let support = summary.support;
-    let Some(all) = Zone::new(&summary.atoms, kernel, h, support) else {
+    let zone = || Zone::new(&summary.atoms, kernel, h, support);
+    let Some(all) = support.is_bounded().then(zone).flatten() else {
         return PairSums::default();
     };
     let own: f64 = match &summary.blocks {

@@ -9,7 +9,7 @@ use super::{Method, Selection, rules};
 use crate::error::{Brief, Note, NoteKind, Result};
 use crate::exec::Exec;
 use crate::kernel::Kernel;
-use crate::summary::{Measure, Spread};
+use crate::summary::{Measure, Spread, Wanted};
 
 /// The best pilots for ψ₄ and ψ₆ of normal data, over scale × n^(−1/7) and scale × n^(−1/9).
 const NORMAL_PILOTS: [f64; 2] = [1.24, 1.23];
@@ -58,7 +58,7 @@ fn scale(allowance: &Allowance, measure: &Measure, exec: &Exec) -> Result<f64> {
     if let Cow::Borrowed(whole) = allowance.summary
         && whole.cell_width > MOST_DOUBT * spread.interquartile_range
     {
-        spread = measure(whole, exec)?;
+        spread = measure(whole, Wanted::All, exec)?;
     }
     Ok(rules::capped_deviation(&allowance.summary, &spread, 1.0))
 }

@@ -3,7 +3,12 @@
 //! Their blur is known, so it is divided out in the spectrum. What is left falls as the fourth
 //! power of the grid's step, where linear weights would leave the second.
 
+use std::array::from_fn;
+
 use rustfft::num_complex::Complex64;
+
+use crate::exec::vectorised;
+use crate::grid::{Atom, WHOLE};
 
 /// The first of the four nodes around `position`, and their weights. Nodes are 0, 1, 2, …, and
 /// `position` is above 1.
@@ -27,9 +32,7 @@ pub(crate) fn stencil_slopes(position: f64) -> (usize, [f64; 4]) {
 /// The first node of a stencil, and how far `position` is past the second.
 #[inline(always)]
 fn locate(position: f64) -> (usize, f64) {
-    // Adding 2⁵² rounds to a whole number, and leaves it in the low bits: quicker than a cast.
     // At a whole `position` either neighbour may come out, and both give the same weights.
-    const WHOLE: f64 = (1_u64 << 52) as f64;
     let rounded = (position - 0.5) + WHOLE;
     (rounded.to_bits().wrapping_sub(WHOLE.to_bits() + 1) as usize, position - (rounded - WHOLE))
 }
@@ -37,51 +40,70 @@ fn locate(position: f64) -> (usize, f64) {
 /// Mass on a circle of nodes, whose number is a power of two.
 #[derive(Clone)]
 pub(crate) struct Circle {
-    /// Three more than the circle has, so that no stencil wraps until the end.
     nodes: Vec<f64>,
 }
 
 impl Circle {
     pub fn new(length: usize) -> Self {
         debug_assert!(length.is_power_of_two() && length >= 4);
-        Self { nodes: vec![0.0; length + 3] }
+        Self { nodes: vec![0.0; length] }
     }
 
-    /// Adds each mass at its position, counted in nodes and at least 1, around the circle.
-    #[inline]
-    pub fn spread(&mut self, points: impl Iterator<Item = (f64, f64)>) {
-        let mask = self.nodes.len() - 4;
-        // The stencil's weights are cubics in t, so sums of four powers give the sums of weights.
-        let mut deposit = |second: usize, [s0, s1, s2, s3]: [f64; 4]| {
-            let (even, odd) = (s0 + 3.0 * s2, 3.0 * s1);
-            let sums = [even - odd - s3, 4.0 * s0 - 6.0 * s2 + 3.0 * s3, even + odd - 3.0 * s3, s3];
-            let nodes = &mut self.nodes[second.wrapping_sub(1) & mask..][..4];
-            nodes.iter_mut().zip(sums).for_each(|(node, sum)| *node += sum * (1.0 / 6.0));
-        };
-        // Sorted points share stencils, so sums stay in registers until the stencil moves.
-        let (mut second, mut origin, mut sums) = (0, 0.0, [0.0; 4]);
-        for (position, mass) in points {
-            let mut t = position - origin;
-            // Negative numbers have greater bits than positive ones.
-            if t.to_bits() > 1_f64.to_bits() {
-                deposit(second, sums);
-                (second, sums) = (position as i64 as usize, [0.0; 4]);
-                origin = second as i64 as f64;
-                t = position - origin;
+    /// Adds a mass at its position, counted in nodes and at least 1, around the circle.
+    #[inline(always)]
+    pub fn add(&mut self, position: f64, mass: f64) {
+        let (first, weights) = stencil(position);
+        self.deposit(first, weights.map(|weight| weight * mass));
+    }
+
+    #[inline(always)]
+    fn deposit(&mut self, first: usize, masses: [f64; 4]) {
+        // One by one: as a vector they would wait on the last stencil's, which they half overlap.
+        let mask = self.nodes.len() - 1;
+        for (offset, mass) in masses.into_iter().enumerate() {
+            self.nodes[first.wrapping_add(offset) & mask] += mass;
+        }
+    }
+
+    /// Adds sorted atoms, with `origin` at `first_node` and `scale` nodes to their unit.
+    pub fn spread(&mut self, atoms: &[Atom], origin: f64, scale: f64, first_node: f64) {
+        let position = move |atom: &Atom| (atom.position - origin) * scale + first_node;
+        vectorised(
+            #[inline(always)]
+            || self.spread_at(atoms, position),
+        );
+    }
+
+    /// Sorted atoms share stencils, and the weights are cubics in t, so sums of four powers give
+    /// the sums of weights. Where a stencil ends is a toss of a coin, so that takes no branch.
+    #[inline(always)]
+    fn spread_at(&mut self, atoms: &[Atom], position: impl Fn(&Atom) -> f64) {
+        const BATCH: usize = 64;
+        let (mut firsts, mut totals) = ([0; BATCH], [[0.0; 4]; BATCH]);
+        for batch in atoms.chunks(BATCH) {
+            let (mut slot, mut latest, mut running) = (0, locate(position(&batch[0])).0, [0.0; 4]);
+            for atom in batch {
+                let (first, t) = locate(position(atom));
+                let (moment, square) = (atom.mass * t, t * t);
+                let powers = [atom.mass, moment, atom.mass * square, moment * square];
+                for k in 0..4 {
+                    running[k] += powers[k];
+                }
+                (slot, latest) = (slot + usize::from(first != latest), first);
+                (firsts[slot % BATCH], totals[slot % BATCH]) = (first, running);
             }
-            let (first, square) = (mass * t, t * t);
-            let powers = [mass, first, mass * square, first * square];
-            sums = std::array::from_fn(|k| sums[k] + powers[k]);
+            let mut before = [0.0; 4];
+            for (&first, &total) in firsts.iter().zip(&totals).take(slot + 1) {
+                let [s0, s1, s2, s3] = from_fn(|k| (total[k] - before[k]) * (1.0 / 6.0));
+                let (even, odd) = (s0 + 3.0 * s2, 3.0 * s1);
+                let second = 4.0 * s0 - 6.0 * s2 + 3.0 * s3;
+                self.deposit(first, [even - odd - s3, second, even + odd - 3.0 * s3, s3]);
+                before = total;
+            }
         }
-        deposit(second, sums);
     }
 
-    pub fn into_nodes(mut self) -> Vec<f64> {
-        let length = self.nodes.len() - 3;
-        for wrapped in 0..3 {
-            self.nodes[wrapped] += self.nodes[length + wrapped];
-        }
-        self.nodes.truncate(length);
+    pub fn into_nodes(self) -> Vec<f64> {
         self.nodes
     }
 }

@@ -129,9 +129,14 @@ pub(crate) fn widest_cell(
 }
 
 fn heaviest(atoms: &[Atom]) -> Option<&Atom> {
-    // Masses are ordered as their bits are, and integers compare far sooner.
-    let most = atoms.iter().map(|atom| atom.mass.to_bits()).max()?;
-    atoms.iter().find(|atom| atom.mass.to_bits() == most)
+    // Few atoms are a record, so the branch is well predicted and no comparison waits on another.
+    let mut heaviest = atoms.first()?;
+    for group in atoms.chunks(16) {
+        if group.iter().fold(false, |any, atom| any | (atom.mass > heaviest.mass)) {
+            heaviest = group.iter().fold(heaviest, |a, b| if b.mass > a.mass { b } else { a });
+        }
+    }
+    Some(heaviest)
 }
 
 fn widest_gaussian_cell(h: f64, tol: f64) -> f64 {

@@ -25,6 +25,14 @@ impl Estimate {
         either!(self, sum => sum.pdf(x))
     }
 
+    /// The density at each of some rising `nodes` in the support.
+    pub fn pdf_along(&self, nodes: &[f64]) -> Vec<f64> {
+        let Self::Fixed(sum) = self else { return nodes.iter().map(|&x| self.pdf(x)).collect() };
+        let mut densities = vec![0.0; nodes.len()];
+        sum.pdf_along(nodes, &mut densities);
+        densities
+    }
+
     pub fn log_pdf(&self, x: f64) -> f64 {
         either!(self, sum => sum.log_pdf(x))
     }

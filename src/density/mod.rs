@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod bounded;
+mod deferred;
 mod estimate;
 mod sum;
 mod table;
@@ -14,6 +15,7 @@ pub(crate) use accuracy::{
     DEFAULT_TOL, boundary_gain, default_tol, widest_cell, widest_cell_for_pdf, widest_rounded_cell,
 };
 pub(crate) use bounded::{BoundedSum, LinearKernel, bend};
+use deferred::Deferred;
 use estimate::Estimate;
 pub(crate) use sum::KernelSum;
 pub(crate) use table::Table;
@@ -86,8 +88,10 @@ impl Stretch {
 /// A kernel density estimate. It owns all that it needs, and can be shared between threads.
 #[derive(Clone, Debug)]
 pub struct Density {
-    pub(crate) model: Model,
-    pub(crate) estimate: Estimate,
+    /// Both leave out the `deferred` observations, which [`whole`](Self::whole) takes in.
+    model: Model,
+    estimate: Estimate,
+    deferred: Option<Box<Deferred>>,
     /// Made on first use, since most fits are only plotted.
     precise: OnceLock<Estimate>,
     table: OnceLock<Table>,
@@ -96,7 +100,22 @@ pub struct Density {
 impl Density {
     pub(crate) fn new(model: Model, exec: &Exec) -> Result<Self> {
         let estimate = model.estimate(accuracy::summing_error(model.tol), exec)?;
-        Ok(Self { model, estimate, precise: OnceLock::new(), table: OnceLock::new() })
+        Ok(Self {
+            model,
+            estimate,
+            deferred: None,
+            precise: OnceLock::new(),
+            table: OnceLock::new(),
+        })
+    }
+
+    pub(crate) fn model(&self) -> &Model {
+        &self.whole().model
+    }
+
+    #[inline(always)]
+    pub(crate) fn estimate(&self) -> &Estimate {
+        &self.whole().estimate
     }
 
     /// The kernel's standard deviation, h. Where that varies, its geometric mean over the sample.
@@ -148,7 +167,7 @@ impl Density {
         match x {
             _ if x.is_nan() => x,
             _ if self.model.support.excludes(x) => 0.0,
-            _ => self.estimate.pdf(x),
+            _ => self.estimate().pdf(x),
         }
     }
 
@@ -158,7 +177,7 @@ impl Density {
         match x {
             _ if x.is_nan() => x,
             _ if self.model.support.excludes(x) => f64::NEG_INFINITY,
-            _ => self.estimate.log_pdf(x),
+            _ => self.estimate().log_pdf(x),
         }
     }
 
@@ -168,11 +187,11 @@ impl Density {
         fn anywhere(density: &Density, x: f64) -> f64 {
             density.pdf(x)
         }
-        let nanoseconds = match &self.estimate {
+        let nanoseconds = match self.estimate() {
             Estimate::Variable(sum) => sum.nanoseconds_among(points.len()),
             fixed => fixed.nanoseconds(),
         };
-        if let Estimate::Fixed(sum) = &self.estimate
+        if let Estimate::Fixed(sum) = self.estimate()
             && let Some((from, to, spline)) = sum.shortcut()
         {
             return points.map_into(
@@ -192,7 +211,7 @@ impl Density {
             if let Estimate::Variable(sum) = &self.estimate {
                 return Estimate::Variable(sum.without_shortcuts());
             }
-            let estimate = self.model.estimate(accuracy::PRECISE, &Exec::default());
+            let estimate = self.model().estimate(accuracy::PRECISE, &Exec::default());
             estimate.expect("nothing can cancel it")
         })
     }
@@ -201,7 +220,7 @@ impl Density {
     pub(crate) fn table(&self) -> &Table {
         self.table.get_or_init(|| {
             let is_direct = accuracy::summing_error(self.tol()) == 0.0;
-            Table::new(&self.model, if is_direct { self.precise() } else { &self.estimate })
+            Table::new(self.model(), if is_direct { self.precise() } else { self.estimate() })
         })
     }
 }

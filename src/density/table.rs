@@ -4,7 +4,12 @@
 //! are its exact inverse.
 
 use super::{Estimate, Model, accuracy};
+use crate::exec::vectorised;
+use crate::grid::skip;
 use crate::quadrature::{self, GAUSS};
+
+/// A power of two, so that multiplying by it is exact.
+const GUIDE_STEPS: usize = 1 << 10;
 
 #[derive(Clone, Copy, Debug)]
 struct Panel {
@@ -13,35 +18,55 @@ struct Panel {
     /// The probability below the panel, and below its end.
     below: f64,
     through: f64,
-    /// The first two of the density's Bernstein coefficients on [0, 1], scaled so that all three
-    /// sum to 1.
-    shape: [f64; 2],
+    shape: Shape,
 }
 
 impl Panel {
-    /// The share of the panel's mass in the first `t` of its width.
-    fn share(&self, t: f64) -> f64 {
-        let ([first, second], s) = (self.shape, 1.0 - t);
-        t * (3.0 * s * (s * first + t * (first + second)) + t * t)
-    }
-
-    /// The slope of [`share`](Self::share).
-    fn density(&self, t: f64) -> f64 {
-        let ([first, second], s) = (self.shape, 1.0 - t);
-        3.0 * (s * s * first + 2.0 * s * t * second + t * t * (1.0 - first - second))
-    }
-
-    /// The inverse of [`share`](Self::share), by Newton's method inside a shrinking bracket.
-    fn position_of(&self, share: f64) -> f64 {
-        let (mut low, mut high, mut t) = (0.0, 1.0, share);
+    /// The point with `share` of the panel's mass below it, from a guess `t` of its width.
+    fn position_of(&self, share: f64, mut t: f64) -> f64 {
+        // Newton's method, inside a shrinking bracket.
+        let (mut low, mut high) = (0.0, 1.0);
         for _ in 0..f64::MANTISSA_DIGITS {
-            let miss = self.share(t) - share;
+            let miss = self.shape.share(t) - share;
             if miss.abs() <= 4.0 * f64::EPSILON * share {
                 break;
             }
             *(if miss < 0.0 { &mut low } else { &mut high }) = t;
-            let next = t - miss / self.density(t);
+            let next = t - miss / self.shape.density(t);
             t = if next > low && next < high { next } else { low.midpoint(high) };
+        }
+        (self.from + t * (self.to - self.from)).min(self.to)
+    }
+}
+
+/// The first two of a density's Bernstein coefficients on [0, 1], scaled so that all three sum
+/// to 1.
+#[derive(Clone, Copy, Debug)]
+struct Shape([f64; 2]);
+
+impl Shape {
+    /// The mass below `t`.
+    #[inline(always)]
+    fn share(self, t: f64) -> f64 {
+        let ([first, second], s) = (self.0, 1.0 - t);
+        t * (3.0 * s * (s * first + t * (first + second)) + t * t)
+    }
+
+    #[inline(always)]
+    fn density(self, t: f64) -> f64 {
+        let ([first, second], s) = (self.0, 1.0 - t);
+        3.0 * (s * s * first + 2.0 * s * t * second + t * t * (1.0 - first - second))
+    }
+
+    /// The inverse of [`share`](Self::share) where the density is nearly flat, as it mostly is.
+    /// It has no branches, so that many can be taken at once.
+    #[inline(always)]
+    fn guess(self, share: f64) -> f64 {
+        const NEWTON_STEPS: usize = 3;
+        let mut t = share;
+        for _ in 0..NEWTON_STEPS {
+            let next = t - (self.share(t) - share) / self.density(t);
+            t = if (next > 0.0) & (next < 1.0) { next } else { t };
         }
         t
     }
@@ -51,6 +76,8 @@ impl Panel {
 pub(crate) struct Table {
     /// In order, each with some mass.
     panels: Vec<Panel>,
+    /// The panel in which each of some even steps of probability is reached (Chen and Asau 1974).
+    guide: Vec<usize>,
     /// Points that show every feature, with the density at each. Gaps are edged with zeros.
     pub nodes: Vec<(f64, f64)>,
 }
@@ -58,7 +85,7 @@ pub(crate) struct Table {
 impl Table {
     pub(super) fn new(model: &Model, estimate: &Estimate) -> Self {
         let (width, corners) = (accuracy::panel_width(model.tol, model.kernel), estimate.corners());
-        let mut table = Self { panels: Vec::new(), nodes: Vec::new() };
+        let mut table = Self { panels: Vec::new(), guide: Vec::new(), nodes: Vec::new() };
         let stretches = estimate.stretches(model.kernel.practical_reach());
         for (index, stretch) in stretches.iter().enumerate() {
             let (from, to) = (stretch.from, stretch.to);
@@ -68,7 +95,12 @@ impl Table {
             table.nodes.push((from, estimate.pdf(from)));
             if stretch.admits(width / 2.0) {
                 let knots = quadrature::knots(from, to, width * stretch.bandwidth, &corners);
-                knots.windows(2).for_each(|ends| table.add(ends[0], ends[1], estimate));
+                let nodes: Vec<f64> = quadrature::nodes(&knots).map(|(node, _)| node).collect();
+                let densities = estimate.pdf_along(&nodes);
+                for (ends, &densities) in knots.windows(2).zip(densities.as_chunks().0) {
+                    table.add(ends[0], ends[1], densities);
+                }
+                table.nodes.extend(nodes.into_iter().zip(densities));
             } else {
                 // Floating point cannot show the shape of mass this far out, only its place.
                 let atoms = &model.atoms[model.atoms.partition_point(|a| a.position < from)..];
@@ -84,6 +116,12 @@ impl Table {
         for panel in &mut table.panels {
             (panel.below, panel.through) = (panel.below / total, panel.through / total);
         }
+        let (all_but_last, mut index) = (&table.panels[..table.panels.len().saturating_sub(1)], 0);
+        table.guide.extend((0..=GUIDE_STEPS).map(|step| {
+            index =
+                skip(all_but_last, index, |panel| panel.through < step as f64 / GUIDE_STEPS as f64);
+            index
+        }));
         table
     }
 
@@ -94,14 +132,13 @@ impl Table {
     fn push(&mut self, from: f64, to: f64, mass: f64, shape: [f64; 2]) {
         if mass > 0.0 {
             let below = self.total();
-            self.panels.push(Panel { from, to, below, through: below + mass, shape });
+            self.panels.push(Panel { from, to, below, through: below + mass, shape: Shape(shape) });
         }
     }
 
-    fn add(&mut self, from: f64, to: f64, estimate: &Estimate) {
-        let nodes = GAUSS.map(|(t, _)| from + t * (to - from)).map(|x| (x, estimate.pdf(x)));
-        self.nodes.extend(nodes);
-        let [left, middle, right] = nodes.map(|(_, density)| density * (to - from));
+    /// Adds a panel, given the densities at its [`GAUSS`] nodes.
+    fn add(&mut self, from: f64, to: f64, densities: [f64; 3]) {
+        let [left, middle, right] = densities.map(|density| density * (to - from));
         let mass = GAUSS[0].1 * (left + right) + GAUSS[1].1 * middle;
         // The parabola through the three values, at the ends and by its middle control point.
         let stretch = 0.5 / (GAUSS[2].0 - 0.5);
@@ -117,7 +154,7 @@ impl Table {
             None => 1.0,
             Some(panel) if x <= panel.from => panel.below,
             Some(panel) => {
-                let share = panel.share((x - panel.from) / (panel.to - panel.from));
+                let share = panel.shape.share((x - panel.from) / (panel.to - panel.from));
                 (panel.below + share * (panel.through - panel.below)).min(panel.through)
             }
         }
@@ -125,10 +162,45 @@ impl Table {
 
     /// The least x at which the distribution function reaches `probability`.
     pub fn quantile(&self, probability: f64) -> f64 {
-        let index = self.panels.partition_point(|panel| panel.through < probability);
-        let panel = &self.panels[index.min(self.panels.len() - 1)];
-        let share = (probability - panel.below) / (panel.through - panel.below);
-        (panel.from + panel.position_of(share) * (panel.to - panel.from)).min(panel.to)
+        let (panel, share) = self.locate(probability);
+        panel.position_of(share, panel.shape.guess(share))
+    }
+
+    /// Replaces each of the `probabilities` by its [`quantile`](Self::quantile).
+    pub fn quantiles(&self, probabilities: &mut [f64]) {
+        const LANES: usize = 16;
+        let (groups, rest) = probabilities.as_chunks_mut::<LANES>();
+        rest.iter_mut().for_each(|probability| *probability = self.quantile(*probability));
+        vectorised(
+            #[inline(always)]
+            || {
+                for group in groups {
+                    let (mut panels, mut shapes) =
+                        ([&self.panels[0]; LANES], [Shape([0.0; 2]); LANES]);
+                    for lane in 0..LANES {
+                        (panels[lane], group[lane]) = self.locate(group[lane]);
+                        shapes[lane] = panels[lane].shape;
+                    }
+                    let mut guesses = [0.0; LANES];
+                    for lane in 0..LANES {
+                        guesses[lane] = shapes[lane].guess(group[lane]);
+                    }
+                    for lane in 0..LANES {
+                        group[lane] = panels[lane].position_of(group[lane], guesses[lane]);
+                    }
+                }
+            },
+        );
+    }
+
+    /// The panel in which a probability is reached, and the share of its mass that that takes.
+    #[inline(always)]
+    fn locate(&self, probability: f64) -> (&Panel, f64) {
+        let step = ((probability * GUIDE_STEPS as f64) as usize).min(GUIDE_STEPS - 1);
+        let (first, last) = (self.guide[step], self.guide[step + 1]);
+        let passed = self.panels[first..last].partition_point(|panel| panel.through < probability);
+        let panel = &self.panels[first + passed];
+        (panel, (probability - panel.below) / (panel.through - panel.below))
     }
 
     /// The first and last points with any mass.
@@ -139,7 +211,7 @@ impl Table {
     /// The mean of `f` under the distribution.
     pub fn expectation(&self, f: impl Fn(f64) -> f64) -> f64 {
         let over = |panel: &Panel| {
-            let at = |t: f64| panel.density(t) * f(panel.from + t * (panel.to - panel.from));
+            let at = |t: f64| panel.shape.density(t) * f(panel.from + t * (panel.to - panel.from));
             (panel.through - panel.below) * GAUSS.iter().map(|&(t, w)| w * at(t)).sum::<f64>()
         };
         self.panels.iter().map(over).sum()

@@ -115,10 +115,12 @@ impl Density {
         let mut y = vec![0.0; x.len()];
         if let Estimate::Fixed(sum) = &self.estimate {
             // Many nodes are a sign of far tails, which are summed term by term.
-            let nanoseconds = sum.nanoseconds().max(20.0);
-            exec.share_slices(&mut y, nanoseconds, |first, y| {
+            let (nanoseconds, mut exec) = (sum.nanoseconds().max(20.0), *exec);
+            let for_crowd = if self.crowd().is_some() { 0.8 } else { 0.0 };
+            exec.step(1.0 - for_crowd).share_slices(&mut y, nanoseconds, |first, y| {
                 sum.pdf_along(&x[first..][..y.len()], y)
             })?;
+            self.add_crowd(&x, &mut y, &exec)?;
         } else {
             self.pdf_at_each((&x).into(), &mut y, exec)?;
         }
@@ -127,19 +129,22 @@ impl Density {
 
     /// Nodes close enough that the trapezoid rule finds all of the mass.
     fn resolved(&self, from: f64, to: f64, mut exec: Exec) -> Result<View> {
+        const MANY_ATOMS: usize = 10_000;
         /// Bandwidths from the data beyond which a Gaussian has no mass to speak of.
         const MARGIN: f64 = 5.0;
         // A stretch's guard may not clear the tail of a wider kernel, so that must be spent.
         let varies = self.model.variation.is_some();
         let margin = if varies { 2.0 * MARGIN } else { MARGIN };
-        let stretches = self.estimate.stretches(self.guard().min(margin));
+        let stretches = self.stretches(self.guard().min(margin));
         // One node to a bandwidth is exact for whole Gaussians to 10⁻⁸.
         let mut spacing = 1.0;
         if self.kernel() != Kernel::Gaussian || self.support().is_bounded() || varies {
             // At corners, jumps, bounds and changes of scale the error must be measured.
             let whole = self.edges(&Window::default())?;
+            // Over thousands of bandwidths the errors cancel, and each node counts.
+            let first_try = if self.model.atoms.len() > MANY_ATOMS && !varies { 1.0 } else { 0.5 };
             let finest = stretches.iter().map(|s| s.bandwidth).fold(self.bandwidth(), f64::min);
-            spacing = ((whole.1 - whole.0) / finest / USUAL_STEPS).min(0.5);
+            spacing = ((whole.1 - whole.0) / finest / USUAL_STEPS).min(first_try);
             for _ in 0..MOST_HALVINGS {
                 let view = self.spaced(&stretches, whole, spacing, &exec.step(0.3))?;
                 if (view.area() - 1.0).abs() <= AREA_TOL || !view.notes.is_empty() {
@@ -189,10 +194,15 @@ impl Density {
 
         let mut x = Vec::with_capacity((bandwidths / step) as usize + 4 * stretches.len() + 2);
         x.extend(Some(from).filter(|_| too_narrow.first().is_none_or(|first| first.from > from)));
+        // A fixed compact kernel's stretches already end in zeros, unless at a bound.
+        let ends_in_zeros = self.kernel() != Kernel::Gaussian
+            && self.model.variation.is_none()
+            && !support.is_bounded();
+        let beyond_ends = if ends_in_zeros { 0.0 } else { self.guard() };
         let nexts = stretches.iter().skip(1).map(|next| next.from).chain([to]);
         for (stretch, next) in stretches.iter().zip(nexts) {
             // A node where the density is exactly 0 keeps a long gap from adding area.
-            let guard = self.guard() * stretch.bandwidth;
+            let guard = beyond_ends * stretch.bandwidth;
             let before = (stretch.from - guard).max(support.lower.next_down());
             let after = (stretch.to + guard).min(support.upper.next_up());
             let count = ((stretch.to - stretch.from) / (step * stretch.bandwidth)).ceil() as usize;

@@ -63,7 +63,25 @@ pub(super) unsafe fn output<'a, T>(
         return Ok(&mut []);
     }
     check(first, name)?;
-    Ok(unsafe { slice::from_raw_parts_mut(first, length) })
+    let output = unsafe { slice::from_raw_parts_mut(first, length) };
+    #[cfg(target_os = "linux")]
+    ask_for_huge_pages(output);
+    Ok(output)
+}
+
+/// A long output is mostly fresh from the system, and touching it one small page at a time takes
+/// longer than computing it. This is only advice, and covers only pages that are about to be filled.
+#[cfg(target_os = "linux")]
+fn ask_for_huge_pages<T>(output: &mut [T]) {
+    const HUGE_PAGE: usize = 2 << 20;
+    /// From this size, glibc gives an allocation a mapping of its own.
+    const LEAST_BYTES: usize = 32 << 20;
+    let (start, bytes) = (output.as_mut_ptr().cast::<libc::c_void>(), size_of_val(output));
+    if bytes >= LEAST_BYTES {
+        let skipped = start.addr().next_multiple_of(HUGE_PAGE) - start.addr();
+        let length = (bytes - skipped) / HUGE_PAGE * HUGE_PAGE;
+        unsafe { libc::madvise(start.byte_add(skipped), length, libc::MADV_HUGEPAGE) };
+    }
 }
 
 pub(super) unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Result<&'a str> {

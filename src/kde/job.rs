@@ -9,8 +9,9 @@ use crate::density::{
 use crate::error::{Note, Result};
 use crate::exec::Exec;
 use crate::grid::{Atom, power_of_two_below};
+use crate::kernel::Kernel;
 use crate::sample::{Chains, Rows};
-use crate::summary::{Blocks, Resolution, Spread, Summary};
+use crate::summary::{Blocks, Crowded, Resolution, Spread, Summary, Wanted};
 use crate::support::Support;
 
 /// The blocks of a chain only show a variance, so their cells may be this share of the bandwidth.
@@ -29,9 +30,9 @@ impl Data<'_> {
         }
     }
 
-    fn spread(&self, summary: &Summary, exec: &Exec) -> Result<Spread> {
+    fn spread(&self, summary: &Summary, wanted: Wanted, exec: &Exec) -> Result<Spread> {
         match self {
-            Self::Rows(rows, _) => Spread::measure(rows, summary, exec),
+            Self::Rows(rows, _) => Spread::measure(rows, summary, wanted, exec),
             Self::Accumulated(data) => Ok(data.spread()),
         }
     }
@@ -151,23 +152,45 @@ impl<'a, 's> Job<'a, 's> {
         self.fine_enough_for(finest, summary)
     }
 
+    /// The sample as a crowd, if the estimate at `h` is a plain count and that serves it better.
+    pub fn crowded(&mut self, h: f64) -> Result<Option<Crowded>> {
+        let (Kde { kernel, support, sensitivity, .. }, tol) =
+            (*self.options, self.options.tol_in(1));
+        let is_count = kernel == Kernel::Rectangular && !support.is_bounded() && sensitivity == 0.0;
+        match &self.data {
+            Data::Rows(rows, None) if is_count && rows.weights.is_none() && tol > 0.0 => {
+                Crowded::new(rows, 2.0 * kernel.half_width() * h, tol, self.exec.step(0.5))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// The adjusted bandwidth, if it was given.
+    pub fn given(&self) -> Result<Option<f64>> {
+        let Kde { bandwidth: Bandwidth::Fixed(bandwidth), adjust, support, .. } = *self.options
+        else {
+            return Ok(None);
+        };
+        Support::default().check_bandwidth(bandwidth)?;
+        support.check_bandwidth(adjust * bandwidth)?;
+        Ok(Some(adjust * bandwidth))
+    }
+
     /// The adjusted bandwidth, and the summary that was made on the way.
     pub fn choose(&mut self) -> Result<(Summary, Selection)> {
         let Kde { bandwidth, adjust, support, .. } = *self.options;
-        let (summary, mut selection) = match bandwidth {
-            Bandwidth::Fixed(bandwidth) => {
-                Support::default().check_bandwidth(bandwidth)?;
-                support.check_bandwidth(adjust * bandwidth)?;
-                (
-                    self.summarise_smooth(&[adjust * bandwidth])?,
-                    Selection { bandwidth, ..Selection::default() },
-                )
+        let (summary, mut selection) = match (self.given()?, bandwidth) {
+            (Some(bandwidth), _) => (
+                self.summarise_smooth(&[bandwidth])?,
+                Selection { bandwidth, ..Selection::default() },
+            ),
+            (None, Bandwidth::Select(method)) => {
+                let (summary, selection) = self.search(method)?;
+                support.check_bandwidth(adjust * selection.bandwidth)?;
+                (summary, Selection { bandwidth: adjust * selection.bandwidth, ..selection })
             }
-            Bandwidth::Matrix(_) => unreachable!("the options were checked"),
-            Bandwidth::Select(method) => self.search(method)?,
+            _ => unreachable!("the options were checked"),
         };
-        selection.bandwidth *= adjust;
-        support.check_bandwidth(selection.bandwidth)?;
         selection.notes.splice(..0, summary.notes());
         Ok((summary, selection))
     }
@@ -198,7 +221,7 @@ impl<'a, 's> Job<'a, 's> {
                 kernel,
                 sensitivity,
                 &summary,
-                &|summary, exec| self.data.spread(summary, exec),
+                &|summary, wanted, exec| self.data.spread(summary, wanted, exec),
                 self.exec.step(0.5),
             )?;
             let h = selection.bandwidth;

@@ -1,10 +1,11 @@
-//! The options, and the route from data to a fit.
+//! The options. `line` and `joint` have the routes from data to a fit.
 
 mod accumulated;
 mod check;
 mod fit;
 mod job;
 mod joint;
+mod line;
 mod source;
 mod stored;
 
@@ -12,22 +13,18 @@ use std::ops::ControlFlow;
 
 pub use fit::Fit;
 pub use joint::{AnyFit, JointFit};
+pub use line::MAX_FITS;
 pub use source::Source;
 
 use check::check_tol;
-use job::Job;
 
-use crate::bandwidth::{self, Bandwidth, Method, Selection};
-use crate::density::{Adaptation, DEFAULT_TOL, Density, Model, Variation, default_tol};
-use crate::error::{NoteKind, Result, ensure};
+use crate::bandwidth::{Bandwidth, Method};
+use crate::density::default_tol;
+use crate::error::Result;
 use crate::exec::Exec;
 use crate::joint::Shape;
 use crate::kernel::Kernel;
-use crate::summary::Summary;
 use crate::support::{Boundary, Support};
-
-/// The most bandwidths that [`Kde::fit_each`] takes.
-pub const MAX_FITS: usize = 1024;
 
 /// Estimates the density of a sample, with the Gaussian kernel and the `auto` bandwidth.
 ///
@@ -160,104 +157,5 @@ impl<'a> Kde<'a> {
     #[must_use]
     pub fn progress(self, progress: &'a dyn Fn(f64) -> ControlFlow<()>) -> Self {
         Self { exec: self.exec.progress(progress), ..self }
-    }
-
-    /// Estimates the density of a sample, or of all that an accumulator has been given.
-    pub fn fit<'s>(&self, sample: impl Into<Source<'s>>) -> Result<Fit> {
-        let mut job = Job::start(self, sample.into())?;
-        let (summary, selection) = job.choose()?;
-        let summary = job.fine_enough_for(selection.bandwidth, summary)?;
-        let fit = self.estimate(summary, selection, &mut job, 1.0)?;
-        job.exec.report(1.0)?;
-        Ok(fit)
-    }
-
-    /// One estimate for each of the `bandwidths`, to choose between by eye. The data are read
-    /// once, and the bandwidth among the options is not used.
-    pub fn fit_each<'s>(
-        &self,
-        sample: impl Into<Source<'s>>,
-        bandwidths: &[f64],
-    ) -> Result<Vec<Fit>> {
-        let count = bandwidths.len();
-        ensure!(count <= MAX_FITS, TooLarge, "{count} bandwidths are past the limit of {MAX_FITS}");
-        let adjusted: Vec<f64> = bandwidths.iter().map(|h| h * self.adjust).collect();
-        let mut job = Job::start(self, sample.into())?;
-        let summary = job.summarise_for_each(&adjusted)?;
-        let fit = |(done, bandwidth): (usize, f64)| {
-            job.exec.report(0.0)?;
-            let selection =
-                Selection { bandwidth, notes: summary.notes().collect(), ..Selection::default() };
-            self.estimate(summary.clone(), selection, &mut job, 1.0 / (count - done) as f64)
-        };
-        let fits = adjusted.into_iter().enumerate().map(fit).collect::<Result<_>>()?;
-        job.exec.report(1.0)?;
-        Ok(fits)
-    }
-
-    /// The fit at a chosen bandwidth, from a summary that is fine enough for a fixed one. It
-    /// takes a `share` of the progress that is left.
-    fn estimate(
-        &self,
-        mut summary: Summary,
-        selection: Selection,
-        job: &mut Job,
-        share: f64,
-    ) -> Result<Fit> {
-        let Selection { bandwidth, method, mut notes, variation, .. } = selection;
-        let (Self { kernel, sensitivity, .. }, tol) = (*self, self.tol_in(1));
-        let adaptive = Variation::Adaptive(Adaptation { sensitivity, pilot: 1.0 });
-        let variation = variation.or((sensitivity > 0.0).then_some(adaptive));
-        if let Some(variation) = &variation {
-            summary = job.fine_enough_to_vary(bandwidth, variation, summary)?;
-        }
-        notes.extend(job.coarse_tails.clone());
-        notes.extend(summary.reflect_point_mass_on_bound());
-        if let Some(repeats) = notes.iter().find(|note| note.kind == NoteKind::Repeated) {
-            summary.count_as(repeats.value);
-        }
-        let support = summary.support;
-        let (size, effective_size) = (summary.size, summary.independent_size());
-        let blocks = summary.blocks.map_or(Vec::new(), |blocks| blocks.atoms);
-        let model = Model {
-            atoms: summary.atoms.into(),
-            blocks,
-            kernel,
-            bandwidth,
-            variation,
-            support,
-            tol,
-        };
-        Ok(Fit {
-            density: Density::new(model, &job.exec.step(share))?,
-            method,
-            size,
-            effective_size,
-            notes,
-        })
-    }
-
-    /// Chooses the bandwidth that [`fit`](Self::fit) would use, and reports how.
-    pub fn select<'s>(&self, sample: impl Into<Source<'s>>) -> Result<Selection> {
-        let mut job = Job::start(self, sample.into())?;
-        let (_, selection) = job.choose()?;
-        job.exec.report(1.0)?;
-        Ok(selection)
-    }
-
-    /// The score of the method, which is `Lscv`, `M1`, `Lcv` or `Bcv`, at each bandwidth.
-    pub fn cv_score<'s>(&self, sample: impl Into<Source<'s>>, at: &[f64]) -> Result<Vec<f64>> {
-        let mut job = Job::start(self, sample.into())?;
-        let method = self.score_method()?;
-        let summary = job.summarise_for_each(at)?;
-        let is_exact = self.tol_in(1) < DEFAULT_TOL;
-        let score = |(done, &h): (usize, &f64)| {
-            let exec = job.exec.step(1.0 / (at.len() - done) as f64);
-            exec.report(0.0)?;
-            bandwidth::score(method, self.kernel, &summary, h, is_exact, &exec)
-        };
-        let scores = at.iter().enumerate().map(score).collect::<Result<_>>()?;
-        job.exec.report(1.0)?;
-        Ok(scores)
     }
 }

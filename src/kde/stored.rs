@@ -11,9 +11,10 @@ use crate::container::{Reader, Writer, damaged};
 use crate::density::{Density, Model, Variation};
 use crate::error::Result;
 use crate::exec::{Exec, vectorised};
-use crate::grid::Atom;
+use crate::grid::{Atom, WHOLE};
 use crate::kernel::Kernel;
 use crate::sample::MAX_MAGNITUDE;
+use crate::summary::{Crowd, Members};
 use crate::support::Support;
 
 const MAGIC: &[u8; 8] = b"KERNFOLD";
@@ -34,8 +35,9 @@ impl Fit {
     /// The fit as bytes, which this and every later version can open on any machine.
     pub fn to_bytes(&self) -> Vec<u8> {
         let Self { method, size, effective_size, .. } = *self;
+        let (model, crowd) = self.parts();
         let Model { ref atoms, ref blocks, kernel, bandwidth, ref variation, support, tol } =
-            self.model;
+            *model;
         let mut writer = Writer::new(MAGIC, VERSION);
         writer.value(
             b"HEAD",
@@ -48,6 +50,13 @@ impl Fit {
         writer.value(b"BLKS", &blocks.iter().map(Vec::len).collect::<Vec<_>>());
         write_atoms(&mut writer, OF_ALL, atoms, size);
         write_atoms(&mut writer, OF_BLOCKS, &blocks.concat(), size);
+        if let Some(Crowd { from, to, members, .. }) = crowd {
+            writer.value(b"SPAN", &(from, to));
+            match members {
+                Members::Values(values) => writer.records(b"ROWS", values.iter().map(|&x| [x])),
+                Members::Cells(counts) => writer.bytes(b"CELL", counts),
+            }
+        }
         writer.finish()
     }
 
@@ -62,12 +71,14 @@ impl Fit {
         let mut in_blocks = read_atoms(&mut reader, OF_BLOCKS, size)?.into_iter();
         let blocks: Vec<Vec<Atom>> =
             lengths.iter().map(|&n| in_blocks.by_ref().take(n).collect()).collect();
+        let crowd = reader.has(b"SPAN").then(|| read_crowd(&mut reader, size)).transpose()?;
         reader.finish()?;
 
         (support.check().and(support.check_bandwidth(bandwidth)).and(check_tol(tol)))
             .map_err(|error| damaged(&error.message))?;
-        if !is_distribution(std::slice::from_ref(&atoms), &support)
-            || !(blocks.is_empty() || is_distribution(&blocks, &support))
+        let mass = 1.0 - crowd.as_ref().map_or(0.0, Crowd::mass);
+        if !has_mass(mass, std::slice::from_ref(&atoms), &support)
+            || !(blocks.is_empty() || has_mass(1.0, &blocks, &support))
         {
             return Err(damaged("the atoms are not a distribution on the support"));
         }
@@ -78,16 +89,30 @@ impl Fit {
         if !is_sound {
             return Err(damaged("the bandwidth varies in a way that no fit's does"));
         }
+        let is_count =
+            kernel == Kernel::Rectangular && !support.is_bounded() && variation.is_none();
+        if crowd.as_ref().is_some_and(|crowd| !(is_count && crowd.is_sound(&atoms))) {
+            return Err(damaged("the unsorted observations are not those of a fit"));
+        }
         let model =
             Model { atoms: atoms.into(), blocks, kernel, bandwidth, variation, support, tol };
         Ok(Self {
-            density: Density::new(model, &Exec::default())?,
+            density: Density::with_crowd(model, crowd, &Exec::default())?,
             method,
             size,
             effective_size,
             notes,
         })
     }
+}
+
+fn read_crowd(reader: &mut Reader, size: f64) -> Result<Crowd> {
+    let (from, to) = reader.value(b"SPAN")?;
+    let members = match reader.has(b"ROWS") {
+        true => Members::Values(reader.records(b"ROWS")?.map(|[x]| x).collect()),
+        false => Members::Cells(reader.section(b"CELL")?.to_vec()),
+    };
+    Ok(Crowd { from, to, weight: 1.0 / size, members })
 }
 
 /// The tags of whole atoms, and of their positions and counts where those are enough.
@@ -124,8 +149,6 @@ fn counted(position: f64, copies: f64, weight: f64) -> Atom {
 /// The number of observations in each atom, if that gives its very bits and is small. Stored so,
 /// an atom takes 10 bytes for 24, and R stores every fit.
 fn copies_of(atoms: &[Atom], size: f64) -> Option<Vec<u16>> {
-    /// Adding this rounds to a whole number, and leaves it in the low bits.
-    const WHOLE: f64 = (1_u64 << 52) as f64;
     let (weight, mut copies) = (1.0 / size, vec![0; atoms.len()]);
     let is_exact = vectorised(
         #[inline(always)]
@@ -142,8 +165,8 @@ fn copies_of(atoms: &[Atom], size: f64) -> Option<Vec<u16>> {
     is_exact.then_some(copies)
 }
 
-/// Whether each part is in order and inside the support, and their masses sum to 1.
-fn is_distribution(parts: &[Vec<Atom>], support: &Support) -> bool {
+/// Whether each part is in order and inside the support, and their masses sum to `mass`.
+fn has_mass(mass: f64, parts: &[Vec<Atom>], support: &Support) -> bool {
     let is_sound = |atom: &Atom| {
         atom.position.abs() <= 2.0 * MAX_MAGNITUDE
             && !support.excludes(atom.position)
@@ -154,5 +177,5 @@ fn is_distribution(parts: &[Vec<Atom>], support: &Support) -> bool {
         && parts
             .iter()
             .all(|part| !part.is_empty() && part.is_sorted_by(|a, b| a.position <= b.position))
-        && (parts.iter().flatten().map(|atom| atom.mass).sum::<f64>() - 1.0).abs() < 1e-6
+        && (parts.iter().flatten().map(|atom| atom.mass).sum::<f64>() - mass).abs() < 1e-6
 }

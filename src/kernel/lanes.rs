@@ -1,6 +1,8 @@
 //! Kernels without branches or library calls, so that a loop over them vectorises.
 
-use std::f64::consts::{LN_2, LOG2_E};
+use std::f64::consts::{FRAC_1_PI, LN_2, LOG2_E, PI};
+
+use crate::grid::WHOLE;
 
 /// Past every kernel's reach, and short of where [`exp`] would underflow.
 pub(crate) const FAR: f64 = 37.0;
@@ -57,12 +59,12 @@ pub(crate) fn polynomial<const N: usize>(terms: &[f64; N], t: f64) -> f64 {
     (chains[0] + t * chains[1]) + square * (chains[2] + t * chains[3])
 }
 
-/// 1/0!, 1/`stride`!, 1/(2 `stride`)!, ….
-const fn inverse_factorials<const N: usize>(stride: usize) -> [f64; N] {
+/// 1/`first`!, 1/(`first` + `stride`)!, …, where `first` is less than `stride`.
+const fn inverse_factorials<const N: usize>(first: usize, stride: usize) -> [f64; N] {
     let (mut terms, mut factorial, mut k) = ([1.0; N], 1.0, 1);
-    while k <= (N - 1) * stride {
+    while k <= first + (N - 1) * stride {
         factorial *= k as f64;
-        if k % stride == 0 {
+        if k % stride == first {
             terms[k / stride] = 1.0 / factorial;
         }
         k += 1;
@@ -74,15 +76,27 @@ const fn inverse_factorials<const N: usize>(stride: usize) -> [f64; N] {
 #[inline(always)]
 pub(crate) fn exp(x: f64) -> f64 {
     /// Adding this rounds to a whole number, and leaves it in the low bits as a biased exponent.
-    const ROUNDER: f64 = (3_u64 << 51) as f64 + 1023.0;
+    const ROUNDER: f64 = 1.5 * WHOLE + 1023.0;
     let rounded = x * LOG2_E + ROUNDER;
     let rest = x - (rounded - ROUNDER) * LN_2;
-    polynomial(&const { inverse_factorials::<12>(1) }, rest)
+    polynomial(&const { inverse_factorials::<12>(0, 1) }, rest)
         * f64::from_bits(rounded.to_bits() << 52)
 }
 
 /// cos x for |x| ≤ π.
 #[inline(always)]
 pub(crate) fn cos(x: f64) -> f64 {
-    polynomial(&const { inverse_factorials::<15>(2) }, -x * x)
+    polynomial(&const { inverse_factorials::<15>(0, 2) }, -x * x)
+}
+
+/// sin x and cos x, for x within a few turns of 0.
+#[inline(always)]
+pub(crate) fn sin_cos(x: f64) -> (f64, f64) {
+    /// For numbers of either sign.
+    const ROUNDER: f64 = 1.5 * WHOLE;
+    let half_turns = x * FRAC_1_PI + ROUNDER;
+    let rest = x - (half_turns - ROUNDER) * PI;
+    let signed = |value: f64| f64::from_bits(value.to_bits() ^ half_turns.to_bits() << 63);
+    let sin = rest * polynomial(&const { inverse_factorials::<10>(1, 2) }, -rest * rest);
+    (signed(sin), signed(polynomial(&const { inverse_factorials::<11>(0, 2) }, -rest * rest)))
 }

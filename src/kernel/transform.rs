@@ -3,11 +3,13 @@
 //! Selectors need thousands of values for each trial bandwidth, so these come from recurrences,
 //! at a few multiplications each, not from `exp` and `sin`.
 
+use std::array::from_fn;
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, PI};
 
 use rustfft::num_complex::Complex64;
 
 use super::Kernel;
+use crate::exec::vectorised;
 
 /// Below this the Gaussian's transform adds nothing to a sum whose terms are at most 1.
 const NEGLIGIBLE: f64 = 1e-18;
@@ -41,6 +43,54 @@ impl Kernel {
                 phase *= turn;
             }
         }
+    }
+
+    /// Sums `terms` of the kth entry of each column and G(k × step), which must be 0 for entries
+    /// of 0. Also returns how many entries it took until G was negligible.
+    #[inline(always)]
+    pub(crate) fn sum_with_transform<const M: usize, const N: usize>(
+        self,
+        step: f64,
+        columns: [&[f64]; M],
+        terms: impl Fn([f64; M], f64) -> [f64; N],
+    ) -> ([f64; N], usize) {
+        const LANES: usize = 4;
+        let (length, mut sums) = (columns[0].len(), [[0.0; LANES]; N]);
+        if self != Self::Gaussian {
+            let mut sums = [0.0; N];
+            self.zip_transform(step, 0..length, |k, transform| {
+                let terms = terms(columns.map(|column| column[k]), transform);
+                sums = from_fn(|index| sums[index] + terms[index]);
+            });
+            return (sums, length);
+        }
+        // With G(k) = q^(k²), each lane moves on by q^(8k + 16), and that factor by q^32.
+        let q = (-0.5 * step * step).exp();
+        let (mut values, mut ratios) = ([1.0, q, q.powi(4), q.powi(9)], [q.powi(16); LANES]);
+        (1..LANES).for_each(|lane| ratios[lane] = ratios[lane - 1] * q.powi(8));
+        let (decay, mut start) = (ratios[0] * ratios[0], 0);
+        vectorised(
+            #[inline(always)]
+            move || {
+                while start < length && values[0] >= NEGLIGIBLE {
+                    let entries: [[f64; LANES]; M] = from_fn(|column| {
+                        let rest = &columns[column][start..];
+                        let padded = || from_fn(|lane| rest.get(lane).copied().unwrap_or(0.0));
+                        rest.first_chunk().copied().unwrap_or_else(padded)
+                    });
+                    for lane in 0..LANES {
+                        let terms = terms(from_fn(|column| entries[column][lane]), values[lane]);
+                        for index in 0..N {
+                            sums[index][lane] += terms[index];
+                        }
+                        values[lane] *= ratios[lane];
+                        ratios[lane] *= decay;
+                    }
+                    start += LANES;
+                }
+                (sums.map(|lanes| lanes.iter().sum()), start.min(length))
+            },
+        )
     }
 
     /// The transform at `t` of a compact kernel on [−1, 1], given the sine and cosine of `t`.

@@ -32,7 +32,7 @@ impl Density {
             Brief(level)
         );
         let z = edge(0.0, 9.0, |z| libm::erfc(z / SQRT_2) >= 1.0 - level);
-        let multiple = match self.model.blocks.len() {
+        let multiple = match self.model().blocks.len() {
             0 | 1 => z,
             // Student's quantile, to the first term of its expansion in the degrees of freedom.
             blocks => z + (z.powi(3) + z) / (4 * (blocks - 1)) as f64,
@@ -42,7 +42,7 @@ impl Density {
         let (mut lower, mut upper) = (vec![0.0; points.len()], vec![0.0; points.len()]);
         let mut exec = *exec;
         self.pdf_at_each(points, &mut lower, &exec.step(0.1))?;
-        let nanoseconds = 10.0 * self.model.atoms.len().min(2000) as f64;
+        let nanoseconds = 10.0 * self.model().atoms.len().min(2000) as f64;
         points.map_into(&mut upper, nanoseconds, &exec, |x| self.standard_error(x, &groups))?;
         for (lower, upper) in lower.iter_mut().zip(&mut upper) {
             let (density, margin) = (*lower, multiple * *upper);
@@ -54,9 +54,9 @@ impl Density {
 
     fn groups(&self) -> Groups {
         let mass = |block: &Vec<Atom>| block.iter().map(|atom| atom.mass).sum::<f64>();
-        let block_masses: Vec<f64> = self.model.blocks.iter().map(mass).collect();
+        let block_masses: Vec<f64> = self.model().blocks.iter().map(mass).collect();
         let squares = match block_masses.as_slice() {
-            [] => self.model.atoms.iter().map(|atom| atom.self_pairs).sum(),
+            [] => self.model().atoms.iter().map(|atom| atom.self_pairs).sum(),
             masses => masses.iter().map(|mass| mass * mass).sum(),
         };
         Groups { block_masses, squares }
@@ -78,8 +78,8 @@ impl Density {
             return 0.0;
         }
         // In units of 1/h, so that squares stay in range.
-        let (influence, h) = (self.estimate.influence(x), self.bandwidth());
-        let reach = self.estimate.reach_at(x);
+        let (influence, h) = (self.estimate().influence(x), self.bandwidth());
+        let reach = self.estimate().reach_at(x);
         let term = |atom: &Atom| h * influence(atom.position);
         let scatter = if groups.block_masses.is_empty() {
             let add = |[mean, first, second]: [f64; 3], atom: &Atom| {
@@ -91,13 +91,13 @@ impl Density {
                 ]
             };
             let [mean, first, second] =
-                self.near(&self.model.atoms, x, reach).iter().fold([0.0; 3], add);
+                self.near(&self.model().atoms, x, reach).iter().fold([0.0; 3], add);
             second - 2.0 * mean * first + mean * mean * groups.squares
         } else {
             let sum = |block: &Vec<Atom>| {
                 self.near(block, x, reach).iter().map(|a| a.mass * term(a)).sum()
             };
-            let sums: Vec<f64> = self.model.blocks.iter().map(sum).collect();
+            let sums: Vec<f64> = self.model().blocks.iter().map(sum).collect();
             let mean: f64 = sums.iter().sum();
             sums.iter()
                 .zip(&groups.block_masses)

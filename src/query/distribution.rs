@@ -8,7 +8,10 @@ use crate::density::Density;
 use crate::error::Result;
 use crate::exec::Exec;
 use crate::kernel::Kernel;
-use crate::sample::ROWS_PER_JOB;
+use crate::sample::Column;
+
+/// About how long one quantile takes.
+const NANOSECONDS: f64 = 20.0;
 
 impl Density {
     /// The probability at or below `x`.
@@ -30,6 +33,28 @@ impl Density {
         })
     }
 
+    /// Writes the [`quantile`](Self::quantile) of each of the `probabilities`, or NaN for NaN.
+    pub(super) fn quantiles(
+        &self,
+        probabilities: Column,
+        out: &mut [f64],
+        exec: &Exec,
+    ) -> Result<()> {
+        probabilities.map_into(out, 1.0, &exec.without_progress(), |probability| probability)?;
+        if let Some(row) = out.iter().position(|p| !p.is_nan() && !(0.0..=1.0).contains(p)) {
+            check_probability(out[row]).map_err(|error| error.at_row(row))?;
+        }
+        let (table, is_inner) = (self.table(), |p: f64| p > 0.0 && p < 1.0);
+        exec.share_slices(out, NANOSECONDS, |_, out| {
+            for run in out.chunk_by_mut(|a, b| is_inner(*a) && is_inner(*b)) {
+                match run {
+                    [p] => *p = self.quantile(*p).unwrap_or(f64::NAN),
+                    _ => table.quantiles(run),
+                }
+            }
+        })
+    }
+
     /// The estimate's mean. For a periodic one it is the mean between the bounds.
     pub fn mean(&self) -> f64 {
         let median = self.table().quantile(0.5);
@@ -44,12 +69,9 @@ impl Density {
 
     /// Fills `out` with independent draws. A seed gives the same draws in every language.
     pub fn draw(&self, seed: u64, out: &mut [f64], exec: &Exec) -> Result<()> {
-        let (mut uniform, table, total) = (uniforms(seed), self.table(), out.len());
-        for (job, out) in out.chunks_mut(ROWS_PER_JOB).enumerate() {
-            exec.report((job * ROWS_PER_JOB) as f64 / total as f64)?;
-            out.fill_with(|| table.quantile(uniform()));
-        }
-        Ok(())
+        let table = self.table();
+        out.fill_with(uniforms(seed));
+        exec.share_slices(out, NANOSECONDS, |_, out| table.quantiles(out))
     }
 }
 

@@ -58,17 +58,12 @@ impl Density {
         /// About how long a search of the table, or a logarithm, takes.
         const NANOSECONDS: f64 = 50.0;
         let points = points.into();
-        let slow = NANOSECONDS + self.estimate.nanoseconds();
+        let slow = NANOSECONDS + self.estimate().nanoseconds();
         match quantity {
             Quantity::Pdf => self.pdf_at_each(points, out, exec),
             Quantity::LogPdf => points.map_into(out, slow, exec, |x| self.log_pdf(x)),
             Quantity::Cdf => points.map_into(out, NANOSECONDS, exec, |x| self.cdf(x)),
-            Quantity::Quantile => {
-                for row in (0..points.len()).filter(|&row| !points.get(row).is_nan()) {
-                    check_probability(points.get(row)).map_err(|error| error.at_row(row))?;
-                }
-                points.map_into(out, NANOSECONDS, exec, |p| self.quantile(p).unwrap_or(f64::NAN))
-            }
+            Quantity::Quantile => self.quantiles(points, out, exec),
             Quantity::Derivative => points.map_into(out, slow, exec, self.differentiator(1)?),
             Quantity::SecondDerivative => points.map_into(out, slow, exec, self.differentiator(2)?),
             Quantity::Bandwidth => points.map_into(out, slow, exec, |x| self.local_bandwidth(x)),

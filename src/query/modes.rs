@@ -18,6 +18,11 @@ impl Density {
     ///
     /// A bump counts only if the density falls on both sides by more than the fit's own error.
     pub fn modes(&self) -> Vec<Mode> {
+        self.modes_above(0.0)
+    }
+
+    /// Those of the modes that have a node above `least`.
+    pub(super) fn modes_above(&self, least: f64) -> Vec<Mode> {
         let mut nodes = self.table().nodes.clone();
         if self.support().boundary == Boundary::Periodic {
             // Cut the circle where no mode is.
@@ -43,7 +48,7 @@ impl Density {
                 Some(_) => {}
             }
         }
-        let tops = tops.into_iter().chain(climbing);
+        let tops = tops.into_iter().chain(climbing).filter(|&top| nodes[top].1 > least);
         let mut modes: Vec<Mode> = tops.map(|top| self.summit(&nodes, top)).collect();
         modes.sort_by(|a, b| b.density.total_cmp(&a.density));
         modes
@@ -63,7 +68,7 @@ impl Density {
         let right = nodes[(top + after + 1).min(nodes.len() - 1)].0;
 
         let nudge = 1e-4 * (right - left);
-        let smooth = |x: f64| self.estimate.pdf(wrap(x));
+        let smooth = |x: f64| self.estimate().pdf(wrap(x));
         let summit = edge(left, right, |x| smooth(x + nudge) > smooth(x - nudge));
         let is_on_top = |x: f64| is_level(self.pdf(wrap(x)));
         let x = wrap(if self.pdf(wrap(summit)) > height * (1.0 + LEVEL) {

@@ -24,7 +24,8 @@ impl Density {
     pub fn hdr(&self, probability: f64) -> Result<Region> {
         check_probability(probability)?;
         let region = |level, intervals| Ok(Region { probability, level, intervals });
-        let modes = self.modes();
+        let least = self.well_below_level(probability);
+        let modes = self.modes_above(least);
         if probability == 0.0 {
             return region(modes[0].density, vec![(modes[0].x, modes[0].x)]);
         }
@@ -32,7 +33,14 @@ impl Density {
             return region(0.0, vec![(self.support().lower, self.support().upper)]);
         }
         // With the modes among the nodes, no piece can hide between two of them.
-        let mut nodes = self.table().nodes.clone();
+        let all = &self.table().nodes;
+        let matters = |&(index, _): &(usize, _)| {
+            all[index.saturating_sub(1)..all.len().min(index + 2)]
+                .iter()
+                .any(|node| node.1 >= least)
+        };
+        let mut nodes: Vec<_> =
+            all.iter().copied().enumerate().filter(matters).map(|kept| kept.1).collect();
         nodes.extend(modes.iter().map(|mode| (mode.x, mode.density)));
         nodes.sort_by(|a, b| a.0.total_cmp(&b.0));
         if probability == 1.0 {
@@ -44,6 +52,19 @@ impl Density {
         let next_level = level + 4.0 * f64::EPSILON * modes[0].density;
         let (wider, narrower) = (self.above(&nodes, level), self.above(&nodes, next_level));
         region(level, self.trim_level_parts(wider, &narrower, probability))
+    }
+
+    /// A density far below the region's level, or 0. Heavy tails have thousands of lower bumps.
+    fn well_below_level(&self, probability: f64) -> f64 {
+        const FALL: f64 = 16.0;
+        const FALLS: i32 = 3;
+        let nodes = &self.table().nodes;
+        let peak = nodes.iter().map(|node| node.1).fold(0.0, f64::max);
+        let mut levels = (1..=FALLS).map(|falls| peak / FALL.powi(falls));
+        let holds = |&level: &f64| {
+            probability < 1.0 && self.mass_of(&self.above(nodes, level)) >= probability
+        };
+        levels.find(holds).map_or(0.0, |level| level / 2.0)
     }
 
     fn mass_of(&self, intervals: &[Interval]) -> f64 {

@@ -87,6 +87,10 @@ impl Column<'_> {
         with_view!(self, |view, widen| widen(view[row]))
     }
 
+    pub(crate) fn pick(&self, rows: &[usize]) -> Vec<f64> {
+        with_view!(self, |view, widen| rows.iter().map(|&row| widen(view[row])).collect())
+    }
+
     /// At most [`BLOCK`] rows as `f64`: in place where the layout allows, else in `buffer`.
     #[inline(always)]
     pub(crate) fn block<'s>(&'s self, rows: Range<usize>, buffer: &'s mut Vec<f64>) -> &'s [f64] {

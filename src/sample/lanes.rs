@@ -30,3 +30,29 @@ pub(crate) fn reach(values: &[f64], centre: f64) -> f64 {
     }
     f64::from_bits(greatest.cast_unsigned())
 }
+
+/// Visits the index of each item that `holds`. Where few do, a branch on each would be slower.
+#[inline(always)]
+pub(crate) fn for_each_where<T>(
+    items: &[T],
+    holds: impl Fn(&T) -> bool,
+    mut visit: impl FnMut(usize),
+) {
+    const BITS: usize = u32::BITS as usize;
+    let (groups, rest) = items.as_chunks::<BITS>();
+    for (start, group) in (0..).step_by(BITS).zip(groups) {
+        let mut mask = 0_u32;
+        for (lane, item) in group.iter().enumerate() {
+            mask |= u32::from(holds(item)) << lane;
+        }
+        while mask != 0 {
+            visit(start + mask.trailing_zeros() as usize);
+            mask &= mask - 1;
+        }
+    }
+    for (index, item) in (groups.len() * BITS..).zip(rest) {
+        if holds(item) {
+            visit(index);
+        }
+    }
+}

@@ -297,10 +297,11 @@ impl Rejects {
         usable && weight > 0.0
     }
 
-    pub fn append(&mut self, later: Self) {
-        self.non_finite += later.non_finite;
-        self.first_non_finite = self.first_non_finite.or(later.first_non_finite);
-        self.first_too_large = self.first_too_large.or(later.first_too_large);
+    pub fn append(&mut self, other: Self) {
+        let first = |a: Option<usize>, b: Option<usize>| a.into_iter().chain(b).min();
+        self.non_finite += other.non_finite;
+        self.first_non_finite = first(self.first_non_finite, other.first_non_finite);
+        self.first_too_large = first(self.first_too_large, other.first_too_large);
     }
 
     /// The number of rows dropped on request, or the error for the first row at fault.

@@ -58,7 +58,7 @@ impl Patch {
         let atoms = &atoms[..atoms.partition_point(|atom| patch.node(atom.position) < end)];
         let length = (end as usize + 3).next_power_of_two();
         let mut circle = Circle::new(length);
-        circle.spread(atoms.iter().map(|atom| (patch.node(atom.position), atom.mass)));
+        circle.spread(atoms, from, nodes_per_unit, margin);
 
         patch.coefficients = smoothed(circle.into_nodes(), nodes_per_bandwidth);
         patch

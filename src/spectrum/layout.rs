@@ -109,8 +109,7 @@ impl Layout {
         for run in &self.runs {
             let lone = atoms.iter().take_while(|a| (run.from - a.position) * scale > 2.0).count();
             let inside = skip(atoms, lone, |a| (a.position - run.to) * scale <= 2.0) - lone;
-            let node = |atom: &Atom| run.start + (atom.position - run.from) * scale;
-            circle.spread(atoms[lone..][..inside].iter().map(|atom| (node(atom), atom.mass)));
+            circle.spread(&atoms[lone..][..inside], run.from, scale, run.start);
             flat += squares(&atoms[..lone]);
             atoms = &atoms[lone + inside..];
         }

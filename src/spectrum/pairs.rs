@@ -4,6 +4,7 @@
 //! blocks of the line give their pairs by FFT, and sparse ones pair by pair.
 
 use std::f64::consts::PI;
+use std::ops::Range;
 
 use rustfft::num_complex::Complex64;
 
@@ -15,7 +16,7 @@ use crate::fft;
 use crate::grid::{Atom, totals};
 use crate::kernel::Kernel;
 
-/// A block's circle is this many times the longest lag.
+/// A block's circle is this many times the longest lag, or half that if one such holds all atoms.
 const CIRCLE_IN_LAGS: usize = 8;
 
 /// Placing one pair costs about as much as this many nodes of a block's transforms.
@@ -32,16 +33,36 @@ pub(crate) struct PairSpectrum {
 impl PairSpectrum {
     /// Takes in the pairs of sorted `atoms` up to `lags` nodes apart; `lags` is a power of two.
     pub fn new(atoms: &[Atom], node_width: f64, lags: usize, exec: &Exec) -> Result<Self> {
-        let mut pairs = Histograms::new(1.0 / node_width, lags);
-        let mut start = 0;
-        while start < atoms.len() {
-            start = pairs.add_block(atoms, start);
-            if pairs.work > 1 << 20 {
-                exec.report(start as f64 / atoms.len() as f64)?;
-                pairs.work = 0;
-            }
+        Self::with_first_in(atoms, 0..atoms.len(), node_width, lags, exec)
+    }
+
+    /// The same for the ordered pairs whose first atom is one of `firsts`.
+    pub fn with_first_in(
+        atoms: &[Atom],
+        firsts: Range<usize>,
+        node_width: f64,
+        lags: usize,
+        exec: &Exec,
+    ) -> Result<Self> {
+        /// The parts are fixed, so that the sums are the same on any number of threads.
+        const ATOMS_PER_PART: usize = 1 << 13;
+        const NANOSECONDS_PER_ATOM: f64 = 12.0;
+        let range = atoms.last().map_or(0.0, |last| last.position - atoms[0].position) / node_width;
+        let is_short = range < span(CIRCLE_IN_LAGS / 2 * lags, lags);
+        let length = CIRCLE_IN_LAGS * lags / if is_short { 2 } else { 1 };
+        let (work, span) =
+            (NANOSECONDS_PER_ATOM * firsts.len() as f64, span(length, lags) * node_width);
+        let parts = parts(&atoms[..firsts.end], firsts.start, span, ATOMS_PER_PART.max(8 * lags));
+        let of_part = |blocks: Vec<Range<usize>>| {
+            let mut pairs = Histograms::new(1.0 / node_width, lags, length);
+            blocks.into_iter().for_each(|block| pairs.add_block(atoms, block));
+            pairs.into_terms()
+        };
+        let mut terms = vec![0.0; lags + 1];
+        for part in exec.map(parts.into_iter(), work, of_part)? {
+            terms.iter_mut().zip(part).for_each(|(term, part)| *term += part);
         }
-        Ok(Self { node_width, terms: pairs.into_terms() })
+        Ok(Self { node_width, terms })
     }
 
     /// Takes out some of the pairs, given at the same scale.
@@ -52,11 +73,12 @@ impl PairSpectrum {
     /// The sums at bandwidth `h`, for which K∗K must end within the longest lag.
     pub fn sums(&self, kernel: Kernel, h: f64) -> PairSums {
         let step = PI / (self.terms.len() - 1) as f64 * (h / self.node_width);
-        let (mut once, mut twice) = (0.0, 0.0);
-        kernel.zip_transform(step, self.terms.iter(), |term, transform| {
-            once += term * transform;
-            twice += term * transform * transform;
-        });
+        let ([once, twice], _) = kernel.sum_with_transform(
+            step,
+            [&self.terms],
+            #[inline(always)]
+            |[term], transform| [term * transform, term * transform * transform],
+        );
         PairSums { kernel: once / self.node_width, convolution: twice / self.node_width }
     }
 
@@ -75,31 +97,25 @@ impl PairSpectrum {
 struct Histograms {
     nodes_per_unit: f64,
     lags: usize,
+    /// The nodes of a block's circle.
+    length: usize,
     /// Distances placed one by one, shifted by 2 × `lags` to keep them positive.
-    placed: Circle,
+    placed: Option<Circle>,
     /// The summed cross-spectra of crowded blocks with their surroundings.
     correlated: Vec<Complex64>,
     /// Σ mass² that pairs an atom with itself and is not in the histograms, less Σw².
     at_zero: f64,
-    /// Nodes' worth of work since progress was last reported.
-    work: usize,
 }
 
 impl Histograms {
-    fn new(nodes_per_unit: f64, lags: usize) -> Self {
-        let placed = Circle::new(4 * lags);
-        Self { nodes_per_unit, lags, placed, correlated: vec![], at_zero: 0.0, work: 0 }
+    fn new(nodes_per_unit: f64, lags: usize, length: usize) -> Self {
+        Self { nodes_per_unit, lags, length, placed: None, correlated: vec![], at_zero: 0.0 }
     }
 
-    /// Adds the ordered pairs whose first atom is in the block that begins at `start`, and
-    /// returns where the block ends.
-    fn add_block(&mut self, atoms: &[Atom], start: usize) -> usize {
-        let (length, scale) = (CIRCLE_IN_LAGS * self.lags, self.nodes_per_unit);
-        // Wide enough for the stencils of both atoms of the farthest pair.
-        let reach = (self.lags + 4) as f64;
-        let span = length as f64 - 2.0 * reach - 8.0;
+    /// Adds the ordered pairs whose first atom is in the block.
+    fn add_block(&mut self, atoms: &[Atom], Range { start, end }: Range<usize>) {
+        let (length, scale, reach) = (self.length, self.nodes_per_unit, reach(self.lags));
         let offset = |atom: &Atom| (atom.position - atoms[start].position) * scale;
-        let end = start + gallop(&atoms[start..], |atom| offset(atom) < span);
         let last = offset(&atoms[end - 1]);
         let before = start - atoms[..start].partition_point(|atom| offset(atom) <= -reach);
         let after = gallop(&atoms[end..], |atom| offset(atom) < last + reach);
@@ -107,63 +123,66 @@ impl Histograms {
 
         let share_in_reach = (2.0 * reach / (last + reach)).min(1.0);
         let pairs = (block.len() as f64 * around.len() as f64 * share_in_reach) as usize;
-        self.work += around.len() + (pairs * NODES_PER_PAIR).min(length);
         self.at_zero -= totals(block, |atom| [atom.self_pairs])[0];
         if pairs * NODES_PER_PAIR > length {
-            let node = |atom: &Atom| (offset(atom) + reach + 1.0, atom.mass);
-            let mut circle = Circle::new(length);
-            circle.spread(block.iter().map(node));
-            let wider = (around.len() > block.len()).then(|| {
-                let mut circle = circle.clone();
-                for margin in [&around[..before], &around[before + block.len()..]] {
-                    circle.spread(margin.iter().map(node));
+            let transform = |parts: &[&[Atom]]| {
+                let mut circle = Circle::new(length);
+                for part in parts {
+                    circle.spread(part, atoms[start].position, scale, reach + 1.0);
                 }
                 fft::forward(circle.into_nodes())
-            });
-            let own = fft::forward(circle.into_nodes());
+            };
+            let own = transform(&[block]);
             self.correlated.resize(own.len(), Complex64::ZERO);
-            for ((sum, a), b) in
-                self.correlated.iter_mut().zip(&own).zip(wider.as_ref().unwrap_or(&own))
-            {
-                sum.re += a.re * b.re + a.im * b.im;
+            let mut correlate = |other: &[Complex64]| {
+                for ((sum, a), b) in self.correlated.iter_mut().zip(&own).zip(other) {
+                    sum.re += a.re * b.re + a.im * b.im;
+                }
+            };
+            correlate(&own);
+            if around.len() > block.len() {
+                correlate(&transform(&[&around[..before], &around[before + block.len()..]]));
             }
         } else {
             self.place_pairs(around, before..before + block.len());
         }
-        end
     }
 
     /// The transform is even, so a pair within the block is placed once, at twice its weight.
-    fn place_pairs(&mut self, around: &[Atom], block: std::ops::Range<usize>) {
+    fn place_pairs(&mut self, around: &[Atom], block: Range<usize>) {
         let (scale, reach, shift) =
             (self.nodes_per_unit, (self.lags + 2) as f64, (2 * self.lags) as f64);
+        let placed = self.placed.get_or_insert_with(|| Circle::new(4 * self.lags));
         for index in block.clone() {
             let atom = &around[index];
             self.at_zero += atom.mass * atom.mass;
-            let lag = |other: &Atom| (other.position - atom.position).abs() * scale;
-            let earlier = around[..block.start].iter().rev().map(|other| (lag(other), other.mass));
-            let later = (index + 1..).zip(&around[index + 1..]).map(|(at, other)| {
-                (lag(other), if at < block.end { 2.0 * other.mass } else { other.mass })
-            });
-            let is_near = |&(lag, _): &(f64, f64)| lag < reach;
-            let near = earlier.take_while(is_near).chain(later.take_while(is_near));
-            self.placed.spread(near.map(|(lag, mass)| (shift + lag, mass * atom.mass)));
+            let mut is_placed = |other: &Atom, copies: f64| {
+                let lag = (other.position - atom.position).abs() * scale;
+                (lag < reach)
+                    .then(|| placed.add(shift + lag, copies * other.mass * atom.mass))
+                    .is_some()
+            };
+            around[..block.start].iter().rev().all(|other| is_placed(other, 1.0));
+            if around[index + 1..block.end].iter().all(|other| is_placed(other, 2.0)) {
+                around[block.end..].iter().all(|other| is_placed(other, 1.0));
+            }
         }
     }
 
     fn into_terms(self) -> Vec<f64> {
         let lags = self.lags;
-        let cosine_transform = |at_lag: &dyn Fn(usize) -> f64| {
-            fft::forward((0..2 * lags).map(|k| at_lag(k.min(2 * lags - k))).collect())
+        let cosine_transform = |at_lags: Option<&[f64]>| match at_lags {
+            Some(half) => {
+                fft::forward(half.iter().chain(half[1..lags].iter().rev()).copied().collect())
+            }
+            None => vec![Complex64::ZERO; lags + 1],
         };
-        let placed = self.placed.into_nodes();
-        let placed =
-            cosine_transform(&|lag| (placed[2 * lags + lag] + placed[2 * lags - lag]) / 2.0);
-        let mut correlated = vec![Complex64::ZERO; lags + 1];
-        if !self.correlated.is_empty() {
-            let histogram = fft::inverse(self.correlated);
-            correlated = cosine_transform(&|lag| histogram[lag]);
-        }
+        let folded = |nodes: Vec<f64>| -> Vec<f64> {
+            (0..=lags).map(|lag| (nodes[2 * lags + lag] + nodes[2 * lags - lag]) / 2.0).collect()
+        };
+        let placed = cosine_transform(self.placed.map(Circle::into_nodes).map(folded).as_deref());
+        let histogram = (!self.correlated.is_empty()).then(|| fft::inverse(self.correlated));
+        let correlated = cosine_transform(histogram.as_ref().map(|histogram| &histogram[..=lags]));
         // A placed distance was spread once, and a correlated one at both of its ends.
         let sharpened = placed.iter().zip(correlated).zip(spline::sharpening(2 * lags));
         let mut terms: Vec<f64> = sharpened
@@ -175,6 +194,36 @@ impl Histograms {
         terms[lags] /= 2.0;
         terms
     }
+}
+
+/// Cuts the atoms from `start` into blocks shorter than `span`, and those into parts of at least
+/// `least_atoms`. Each part ends with transforms of its own, which must be the lesser cost.
+fn parts(
+    atoms: &[Atom],
+    mut start: usize,
+    span: f64,
+    least_atoms: usize,
+) -> Vec<Vec<Range<usize>>> {
+    let mut parts: Vec<Vec<Range<usize>>> = Vec::new();
+    while let Some(first) = atoms.get(start) {
+        let end = start + gallop(&atoms[start..], |atom| atom.position - first.position < span);
+        match parts.last_mut() {
+            Some(blocks) if start - blocks[0].start < least_atoms => blocks.push(start..end),
+            _ => parts.push(Vec::from_iter(Some(start..end))),
+        }
+        start = end;
+    }
+    parts
+}
+
+/// In nodes: wide enough for the stencils of both atoms of the farthest pair.
+fn reach(lags: usize) -> f64 {
+    (lags + 4) as f64
+}
+
+/// The nodes that a block may span on a circle of this `length`.
+fn span(length: usize, lags: usize) -> f64 {
+    length as f64 - 2.0 * reach(lags) - 8.0
 }
 
 /// Like `partition_point`, in time that depends on the answer and not on the length.

@@ -1,7 +1,5 @@
 //! Counting the copies of each value, which for rounded data is exact and as quick as binning.
 
-use std::collections::BTreeMap;
-
 use super::exact;
 use crate::binning::linear::{Binned, Strays, short_jobs};
 use crate::error::Result;
@@ -31,8 +29,7 @@ struct Counts {
     counts: Vec<u64>,
     /// The slots in use.
     used: Vec<usize>,
-    /// The rows of each job that could not be used, under its first row.
-    rejects: Vec<(usize, Rejects)>,
+    rejects: Rejects,
 }
 
 /// One atom for each distinct value, or `None` if there are too many, or the rows have weights.
@@ -43,15 +40,13 @@ pub(super) fn count(rows: &Rows, exec: &Exec) -> Result<Option<Binned>> {
     // A table that is not yet overfull has room for a whole block more.
     let slots = (rows.len() / 4).clamp(2 * BLOCK, MOST_SLOTS).next_power_of_two();
     let work = |counts: &mut Counts, job: std::ops::Range<usize>| {
-        let (first_row, mut rejects) = (job.start, Rejects::default());
         if !counts.is_overfull() {
             rows.for_each_block(
                 job,
                 #[inline(always)]
-                |block| counts.add_block(&block, &mut rejects),
+                |block| counts.add_block(&block),
             );
         }
-        counts.rejects.push((first_row, rejects));
     };
     let tables = exec.share(short_jobs(rows), rows.len() as f64, || Counts::new(slots), work)?;
     if tables.iter().any(Counts::is_overfull) {
@@ -64,8 +59,7 @@ pub(super) fn count(rows: &Rows, exec: &Exec) -> Result<Option<Binned>> {
         return Ok(None);
     }
     let mut strays = Strays::default();
-    let by_row: BTreeMap<_, _> = tables.into_iter().flat_map(|table| table.rejects).collect();
-    by_row.into_values().for_each(|rejects| strays.rejects.append(rejects));
+    tables.iter().for_each(|table| strays.rejects.append(table.rejects));
     let count = atoms.iter().map(|atom| atom.mass as usize).sum();
     Ok(Some(Binned { atoms, strays, count }))
 }
@@ -74,7 +68,7 @@ impl Counts {
     fn new(slots: usize) -> Self {
         let mut keys = vec![0; slots];
         keys[0] = 1;
-        Self { keys, counts: vec![0; slots], used: Vec::new(), rejects: Vec::new() }
+        Self { keys, counts: vec![0; slots], used: Vec::new(), rejects: Rejects::default() }
     }
 
     fn is_overfull(&self) -> bool {
@@ -82,7 +76,7 @@ impl Counts {
     }
 
     #[inline(always)]
-    fn add_block(&mut self, &Block { first_row, values, .. }: &Block, rejects: &mut Rejects) {
+    fn add_block(&mut self, &Block { first_row, values, .. }: &Block) {
         if self.is_overfull() {
             return;
         }
@@ -91,16 +85,16 @@ impl Counts {
             read_ahead(group);
             let done = add_known(&self.keys, &mut self.counts, group);
             if done < GROUP {
-                self.add_each(first_row + done, &group[done..], rejects);
+                self.add_each(first_row + done, &group[done..]);
             }
         }
-        self.add_each(first_row + GROUP * groups.len(), rest, rejects);
+        self.add_each(first_row + GROUP * groups.len(), rest);
     }
 
     #[cold]
     #[inline(never)]
-    fn add_each(&mut self, first_row: usize, values: &[f64], rejects: &mut Rejects) {
-        let Self { keys, counts, used, .. } = self;
+    fn add_each(&mut self, first_row: usize, values: &[f64]) {
+        let Self { keys, counts, used, rejects } = self;
         for (row, &value) in (first_row..).zip(values) {
             if rejects.admit(row, value, 1.0) {
                 let mut slot = first_slot(value, keys.len());

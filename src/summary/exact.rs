@@ -33,15 +33,15 @@ fn sort_by_rank<T: Send>(
     rank: impl Fn(&T) -> i64 + Copy + Sync,
     mut exec: Exec,
 ) -> Result<()> {
-    const LONGEST_PART: usize = 1 << 19;
     const NANOSECONDS: f64 = 15.0;
-    if items.len() <= LONGEST_PART {
+    let longest_part = (items.len() / 2).clamp(1 << 15, 1 << 19);
+    if items.len() <= longest_part {
         items.sort_unstable_by_key(rank);
         return Ok(());
     }
     let (work, mut long, mut parts) = (NANOSECONDS * items.len() as f64, vec![items], Vec::new());
     while let Some(part) = long.pop() {
-        if part.len() <= LONGEST_PART {
+        if part.len() <= longest_part {
             parts.push(part);
         } else {
             exec.step(0.0).report(1.0)?;

@@ -4,6 +4,7 @@
 //! error of second order in its width, and none at all for rounded data.
 
 mod blocks;
+mod crowd;
 mod denoise;
 mod distinct;
 mod exact;
@@ -16,11 +17,12 @@ mod spread;
 mod ties;
 
 pub(crate) use blocks::Blocks;
+pub(crate) use crowd::{Crowd, Crowded, Members};
 pub(crate) use mixing::{effective_size, mixes_poorly, mixing_note};
 pub(crate) use open::{Cell, OpenSummary, Snapshot, splits};
 use reduce::Reduced;
 pub(crate) use reduce::Resolution;
-pub(crate) use spread::{Measure, Spread};
+pub(crate) use spread::{Measure, Spread, Wanted};
 pub(crate) use ties::{Pattern, Ties, typical_gap};
 
 use crate::error::{Note, NoteKind, Result, ensure};
@@ -70,14 +72,20 @@ impl Summary {
             dropped,
             support,
             blocks: None,
-        }
-        .normalised();
+        };
+        let summary =
+            if rows.weights.is_none() { summary.divided([size; 2]) } else { summary.normalised() };
         Ok(if rows.has_counts { Self { size: summary.total_weight, ..summary } } else { summary })
     }
 
     /// Scales the masses to sum to 1.
-    pub fn normalised(mut self) -> Self {
-        let [mass, self_pairs] = totals(&self.atoms, |atom| [atom.mass, atom.self_pairs]);
+    pub fn normalised(self) -> Self {
+        let sums = totals(&self.atoms, |atom| [atom.mass, atom.self_pairs]);
+        self.divided(sums)
+    }
+
+    /// The same, given the sums over the atoms.
+    fn divided(mut self, [mass, self_pairs]: [f64; 2]) -> Self {
         let scale = 1.0 / mass;
         self.atoms.iter_mut().for_each(|atom| atom.scale(scale));
         Self {

@@ -3,13 +3,20 @@
 //! A poor choice costs time and never accuracy: what falls outside the cells is kept exactly,
 //! and cells that prove too wide are made again.
 
+use std::sync::LazyLock;
+
 use crate::binning::linear::MAX_CELLS;
 use crate::exec::Exec;
 use crate::grid::{GOLDEN, Lattice, MEAN_PRECISION};
+use crate::kernel::GAUSSIAN_PEAK;
 use crate::sample::{MAX_MAGNITUDE, Rows};
 use crate::support::Support;
 
 const ROWS: usize = 256;
+
+/// A place in each of that many strides, which keeps step with no pattern.
+static PLACES: LazyLock<[f64; ROWS]> =
+    LazyLock::new(|| std::array::from_fn(|k| k as f64 + (k as f64 * GOLDEN).fract()));
 
 /// Sorted values from across the sample.
 pub(super) struct Pilot {
@@ -23,11 +30,12 @@ impl Pilot {
     /// `None` when too few of the rows that were looked at are usable.
     pub fn draw(rows: &Rows) -> Option<Self> {
         let stride = rows.len() as f64 / ROWS as f64;
-        let jitter = |i: usize| i as f64 * GOLDEN - f64::from((i as f64 * GOLDEN) as i32);
-        let row = |i: usize| ((i as f64 + jitter(i)) * stride) as usize;
-        let present = (0..ROWS).map(row).filter(|&row| rows.weight(row) > 0.0);
-        let mut values = Vec::with_capacity(ROWS);
-        values.extend(present.map(|row| rows.values.get(row)));
+        let mut picks: Vec<usize> =
+            PLACES.iter().map(|place| (place * stride) as i64 as usize).collect();
+        if rows.weights.is_some() {
+            picks.retain(|&row| rows.weight(row) > 0.0);
+        }
+        let mut values = rows.values.pick(&picks);
         values.retain(|value| value.abs() <= MAX_MAGNITUDE);
         let values = super::exact::sorted(values, &Exec::default()).ok()?;
         (values.len() >= ROWS / 8).then_some(Self {
@@ -78,6 +86,40 @@ impl Pilot {
             values.windows(self.values.len() / 4 + 1).map(|run| run[run.len() - 1] - run[0]);
         let few_values = || self.values[self.values.len() - 1] - self.values[0];
         widths.reduce(f64::min).unwrap_or_else(few_values) / NORMAL_QUARTER
+    }
+
+    /// About the greatest share of the sample that a window of this `length` holds.
+    pub fn fullest_window(&self, length: f64) -> f64 {
+        let held = |(start, first): (usize, &f64)| {
+            self.values[start..].partition_point(|value| value - first < length)
+        };
+        match length * self.density_at_mode() {
+            narrow if narrow < 0.25 => narrow,
+            _ => {
+                self.values.iter().enumerate().map(held).max().unwrap_or(0) as f64
+                    / self.values.len() as f64
+            }
+        }
+    }
+
+    pub fn rows_per_value(&self) -> f64 {
+        self.rows as f64 / ROWS as f64
+    }
+
+    pub fn density_at_mode(&self) -> f64 {
+        GAUSSIAN_PEAK / self.scale_at_mode()
+    }
+
+    /// The first and the last of the most values that have no gap over `widest` among them, and
+    /// are at most `longest` apart. `None` if that is not half of them.
+    pub fn unbroken(&self, widest: f64, longest: f64) -> Option<(f64, f64)> {
+        let mut run = self.values.chunk_by(|a, b| b - a <= widest).max_by_key(|run| run.len())?;
+        while let [first, second, .., before, last] = *run
+            && last - first > longest
+        {
+            run = if second - first > last - before { &run[1..] } else { &run[..run.len() - 1] };
+        }
+        (2 * run.len() >= self.values.len()).then(|| (run[0], run[run.len() - 1]))
     }
 
     /// Cells of this width over the most crowded stretch, or `None` where sorting is better.

@@ -7,6 +7,7 @@ use crate::binning::linear::short_jobs;
 use crate::error::{Error, Result};
 use crate::exec::{Exec, read_ahead};
 use crate::grid::{Atom, power_of_two_below, totals};
+use crate::sample::lanes::weighted_sum;
 use crate::sample::{Block, Rows};
 
 /// The interquartile range of the standard normal distribution, as Silverman rounds it.
@@ -18,7 +19,16 @@ const QUARTILES: [f64; 2] = [0.25, 0.75];
 const LANES: usize = 64;
 
 /// Finds the spread of a summary's sample more exactly than its atoms show it.
-pub(crate) type Measure<'a> = dyn Fn(&Summary, &Exec) -> Result<Spread> + 'a;
+pub(crate) type Measure<'a> = dyn Fn(&Summary, Wanted, &Exec) -> Result<Spread> + 'a;
+
+/// The part of a spread that must be exact. The quartiles take most of the time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Wanted {
+    Deviation,
+    /// What [`Spread::robust`] gives.
+    Robust,
+    All,
+}
 
 /// How wide a sample is.
 #[derive(Clone, Copy, Debug)]
@@ -41,13 +51,28 @@ impl Spread {
     }
 
     /// The exact spread, from a second pass that keeps only the values near the quartiles.
-    pub fn measure(rows: &Rows, summary: &Summary, exec: &Exec) -> Result<Self> {
+    pub fn measure(rows: &Rows, summary: &Summary, wanted: Wanted, exec: &Exec) -> Result<Self> {
         const NANOSECONDS: f64 = 0.6;
-        if summary.cell_width == 0.0 {
-            return Ok(Self::of(summary));
+        let (rough, doubt) = (Self::of(summary), summary.cell_width);
+        if doubt == 0.0 {
+            return Ok(rough);
+        }
+        // The atoms give the mean, so the pass need only sum the squares about it.
+        let moments = Moments::about(rough.midhinge, summary);
+        let [mean] = totals(&summary.atoms, |atom| [moments.terms(atom.position, atom.mass)[0]]);
+        let moments = Moments { centre: moments.centre + mean / moments.scale, ..moments };
+        let is_lesser = NORMAL_IQR * (rough.standard_deviation + doubt / 2.0)
+            < rough.interquartile_range - 2.0 * doubt;
+        if wanted == Wanted::Deviation || (wanted == Wanted::Robust && is_lesser) {
+            let read = |job| moments.sum_squares(rows, job);
+            let jobs = exec.map(short_jobs(rows), NANOSECONDS * rows.len() as f64, read)?;
+            let squares = jobs.iter().sum::<f64>() / summary.total_weight;
+            return Ok(Self {
+                standard_deviation: moments.standard_deviation([0.0, squares], summary),
+                ..rough
+            });
         }
         let brackets = QUARTILES.map(|p| bracket(summary, p));
-        let moments = Moments::about(brackets[0].0, summary);
         let read = |job| Reading::of(rows, job, moments, brackets);
         let jobs = exec.map(short_jobs(rows), NANOSECONDS * rows.len() as f64, read)?;
         let share =
@@ -57,9 +82,9 @@ impl Spread {
             let mut atoms: Vec<Atom> = inside.copied().collect();
             exact::order(&mut atoms, &exec.finished())?;
             atoms.iter_mut().for_each(|atom| atom.mass /= summary.total_weight);
-            Ok::<_, Error>(quantile(&atoms, share(2 + which), summary, QUARTILES[which]))
+            Ok::<_, Error>(quantile(&atoms, share(1 + which), summary, QUARTILES[which]))
         };
-        let standard_deviation = moments.standard_deviation([share(0), share(1)], summary);
+        let standard_deviation = moments.standard_deviation([0.0, share(0)], summary);
         Ok(Self::new(standard_deviation, quartile(0)?, quartile(1)?))
     }
 
@@ -135,6 +160,18 @@ impl Moments {
         [weight * deviation, weight * deviation * deviation]
     }
 
+    fn sum_squares(self, rows: &Rows, job: Range<usize>) -> f64 {
+        let mut sum = 0.0;
+        rows.for_each_block(
+            job,
+            #[inline(always)]
+            |Block { values, weights, .. }| {
+                sum += weighted_sum(values, weights, move |x| self.terms(x, 1.0)[1])
+            },
+        );
+        sum
+    }
+
     fn standard_deviation(self, [first, second]: [f64; 2], summary: &Summary) -> f64 {
         ((second - first * first).max(0.0) / (1.0 - summary.self_pairs)).sqrt() / self.scale
     }
@@ -151,15 +188,15 @@ fn bracket(summary: &Summary, probability: f64) -> (f64, f64) {
 
 /// What one job of the second pass finds.
 struct Reading {
-    /// The two moments, and the weight below each bracket.
-    sums: [f64; 4],
+    /// The second moment, and the weight below each bracket.
+    sums: [f64; 3],
     /// The values in each bracket.
     inside: [Vec<Atom>; 2],
 }
 
 impl Reading {
     fn of(rows: &Rows, job: Range<usize>, moments: Moments, brackets: [(f64, f64); 2]) -> Self {
-        let (mut sums, mut inside) = ([[0.0; LANES]; 4], [Vec::new(), Vec::new()]);
+        let (mut sums, mut inside) = ([[0.0; LANES]; 3], [Vec::new(), Vec::new()]);
         rows.for_each_block(
             job,
             #[inline(always)]
@@ -185,7 +222,7 @@ impl Reading {
     /// Adds one row to each lane, and returns a mask of those that are in a bracket.
     #[inline(always)]
     fn add(
-        sums: &mut [[f64; LANES]; 4],
+        sums: &mut [[f64; LANES]; 3],
         values: &[f64],
         weights: &[f64],
         moments: Moments,
@@ -194,13 +231,14 @@ impl Reading {
         let mut wanted = 0;
         for lane in 0..values.len().min(weights.len()).min(LANES) {
             let (x, weight) = (values[lane], weights[lane]);
-            let [first, second] = moments.terms(x, weight);
+            let [_, square] = moments.terms(x, weight);
             let weight = if x >= f64::MIN { weight } else { 0.0 };
-            sums[0][lane] += first;
-            sums[1][lane] += second;
-            sums[2][lane] += if x < lower.0 { weight } else { 0.0 };
-            sums[3][lane] += if x < upper.0 { weight } else { 0.0 };
-            wanted |= u64::from(holds(lower, x) | holds(upper, x)) << lane;
+            let (below_lower, below_upper) = (x < lower.0, x < upper.0);
+            sums[0][lane] += square;
+            sums[1][lane] += if below_lower { weight } else { 0.0 };
+            sums[2][lane] += if below_upper { weight } else { 0.0 };
+            let is_wanted = (!below_lower & (x <= lower.1)) | (!below_upper & (x <= upper.1));
+            wanted |= u64::from(is_wanted) << lane;
         }
         wanted
     }

@@ -17,6 +17,7 @@ mod mutations;
 mod parametric;
 mod plug_in;
 mod queries;
+mod rectangular;
 mod samples;
 mod selectors;
 mod stored;

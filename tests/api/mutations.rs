@@ -192,6 +192,14 @@ fn joint_fits_survive() {
 }
 
 #[test]
+fn unsorted_rectangular_fits_survive() {
+    let values = data::map(&data::lehmer_normal(2_100), |z| 70.0 + 10.0 * z);
+    let options = Kde::new().kernel(Kernel::Rectangular).bandwidth(2.0);
+    let originals = [1e-4, 0.05].map(|tol| options.tol(tol).fit(&values).unwrap().to_bytes());
+    survive(&originals, AnyFit::from_bytes, use_any_fit);
+}
+
+#[test]
 fn fits_survive() {
     let values = &data::waiting()[..12];
     let kernels = Kernel::ALL.map(|kernel| Kde::new().kernel(kernel));

@@ -148,7 +148,8 @@ struct Criterion {
     node_width: f64,
     step: f64,
     /// For each frequency, the weights of (1 − G)² and of G².
-    terms: Vec<(f64, f64)>,
+    signal: Vec<f64>,
+    variance: Vec<f64>,
     /// See [`Kept::at_zero`].
     at_zero: f64,
 }
@@ -167,27 +168,32 @@ impl Criterion {
                 (upper.iter().sum::<f64>() / upper.len() as f64).max(summary.self_pairs)
             }
         };
-        let kept_signal = kept.signal.iter().copied().chain(std::iter::repeat(0.0));
-        let mut terms: Vec<_> = kept_signal.zip(variances.iter().map(|v| v - floor)).collect();
-        terms[0].1 /= 2.0;
+        let mut variance: Vec<f64> = variances.iter().map(|v| v - floor).collect();
+        variance[0] /= 2.0;
+        let mut kept_signal = kept.signal.clone();
+        kept_signal.resize(variance.len(), 0.0);
         Self {
             kernel,
             floor,
             node_width: signal.node_width,
             step: signal.step,
-            terms,
+            signal: kept_signal,
+            variance,
             at_zero: kept.at_zero,
         }
     }
 
     fn at(&self, h: f64) -> f64 {
         let step = self.step * (h / self.node_width);
+        let ([sum], taken) = self.kernel.sum_with_transform(
+            step,
+            [&self.signal, &self.variance],
+            #[inline(always)]
+            |[signal, variance], g| [signal * (1.0 - g) * (1.0 - g) + variance * g * g],
+        );
         // Near frequency 0, 1 − G is (k × step)²/2.
-        let (mut terms, mut sum) = (self.terms.iter(), self.at_zero * step.powi(4) / 4.0);
-        self.kernel.zip_transform(step, &mut terms, |term, g| {
-            sum += term.0 * (1.0 - g) * (1.0 - g) + term.1 * g * g;
-        });
-        sum += terms.map(|term| term.0).sum::<f64>();
+        let sum =
+            sum + self.at_zero * step.powi(4) / 4.0 + self.signal[taken..].iter().sum::<f64>();
         sum * self.step / (PI * self.node_width) + self.floor * self.kernel.roughness() / h
     }
 }

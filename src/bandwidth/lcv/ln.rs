@@ -2,11 +2,11 @@
 
 use std::f64::consts::{FRAC_1_SQRT_2, LN_2};
 
+use crate::grid::WHOLE;
+
 /// ln x for a positive, normal, finite x, as k ln 2 + 2 artanh((m − 1)/(m + 1)) with x = 2ᵏm.
 #[inline(always)]
 pub(super) fn ln(x: f64) -> f64 {
-    /// A whole number in the low bits of this is added to it.
-    const WHOLE: f64 = (1_u64 << 52) as f64;
     const BIAS: u64 = 1024;
     // With m between 1/√2 and √2, ten terms reach full precision.
     let exponent = (x.to_bits() + ((BIAS << 52) - FRAC_1_SQRT_2.to_bits())) >> 52;

@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::sweep::Sweep;
 use crate::exec::vectorised;
 use crate::grid::{Atom, runs, within};
-use crate::kernel::Profile;
+use crate::kernel::{Profile, lanes};
 
 #[derive(Clone, Debug)]
 pub(super) struct RunningSums {
@@ -22,17 +22,20 @@ pub(super) struct RunningSums {
     blocks: Vec<usize>,
     /// For each atom, the `terms` of Σ mass × b over its block up to and including it.
     sums: Vec<f64>,
-    /// Enough for the profile times its argument.
     terms: usize,
+    /// Whether each atom's term is multiplied by its (x − position) in half-widths.
+    times_offset: bool,
 }
 
 /// Calls a method with the number of terms as a constant, so that its loops unroll.
 macro_rules! unrolled {
     ($sums:ident.$method:ident($($argument:expr),*)) => {
         match $sums.terms {
+            1 => $sums.$method::<1>($($argument),*),
             2 => $sums.$method::<2>($($argument),*),
             3 => $sums.$method::<3>($($argument),*),
             4 => $sums.$method::<4>($($argument),*),
+            5 => $sums.$method::<5>($($argument),*),
             _ => $sums.$method::<MOST_TERMS>($($argument),*),
         }
     };
@@ -43,23 +46,58 @@ const MOST_TERMS: usize = 6;
 impl RunningSums {
     pub fn new(atoms: &[Atom], profile: Profile, half_width: f64, h: f64) -> Self {
         let terms = match profile {
-            Profile::Polynomial(terms) => terms.iter().rposition(|&c| c != 0.0).unwrap_or(0) + 2,
+            Profile::Polynomial(terms) => terms.iter().rposition(|&c| c != 0.0).unwrap_or(0) + 1,
+            Profile::Wave { .. } => MOST_TERMS / 2,
+        };
+        let (scale, blocks, sums) = (1.0 / (half_width * h), Vec::new(), Vec::new());
+        Self { profile, half_width, scale, blocks, sums, terms, times_offset: false }.over(atoms)
+    }
+
+    /// The same sums with each term times its offset.
+    pub fn times_offset(&self, atoms: &[Atom]) -> Self {
+        let terms = match self.profile {
+            Profile::Polynomial(_) => self.terms + 1,
             Profile::Wave { .. } => MOST_TERMS,
         };
-        let scale = 1.0 / (half_width * h);
-        let mut sums = Self { profile, half_width, scale, blocks: vec![], sums: vec![], terms };
+        Self { blocks: Vec::new(), sums: Vec::new(), terms, times_offset: true, ..*self }
+            .over(atoms)
+    }
+
+    fn over(mut self, atoms: &[Atom]) -> Self {
+        let sums = &mut self;
         unrolled!(sums.accumulate(atoms));
-        sums
+        self
     }
 
     fn accumulate<const N: usize>(&mut self, atoms: &[Atom]) {
         let Self { profile, scale, .. } = *self;
         let mut rows: Vec<[f64; N]> = Vec::with_capacity(atoms.len());
-        for block in runs(atoms, 2.0 / scale) {
+        let offset = |block: &[Atom], atom: &Atom| (atom.position - block[0].position) * scale;
+        let blocks: Vec<&[Atom]> = runs(atoms, 2.0 / scale).collect();
+        // Sines are worth a pass of their own, in vector registers.
+        let mut phases = Vec::new();
+        if let Profile::Wave { frequency, .. } = profile {
+            phases.reserve(atoms.len());
+            for &block in &blocks {
+                phases.extend(block.iter().map(|atom| (frequency * offset(block, atom), 0.0)));
+            }
+            vectorised(
+                #[inline(always)]
+                || {
+                    for phase in &mut phases {
+                        *phase = lanes::sin_cos(phase.0);
+                    }
+                },
+            );
+        }
+        for block in blocks {
             self.blocks.push(rows.len());
-            let (origin, mut running) = (block[0].position, [0.0; N]);
-            rows.extend(block.iter().map(move |atom| {
-                let terms = atom_terms(profile, (atom.position - origin) * scale);
+            let (phases, mut running) = (&phases[rows.len().min(phases.len())..], [0.0; N]);
+            rows.extend(block.iter().enumerate().map(move |(index, atom)| {
+                let terms = match (profile, offset(block, atom)) {
+                    (Profile::Polynomial(_), t) => powers(t),
+                    (Profile::Wave { .. }, t) => waves(t, phases[index]),
+                };
                 running = from_fn(|k| running[k] + atom.mass * terms[k]);
                 running
             }));
@@ -68,24 +106,20 @@ impl RunningSums {
         self.sums = rows.into_flattened();
     }
 
-    pub fn density(&self, atoms: &[Atom], h: f64, x: f64) -> f64 {
-        unrolled!(self.at(atoms, h, x, false)).max(0.0)
+    /// The sum at `x`. Rounding may leave a density just below 0.
+    pub fn sum(&self, atoms: &[Atom], h: f64, x: f64) -> f64 {
+        unrolled!(self.at(atoms, h, x))
     }
 
-    /// The sum with each term times its u = (x − position)/h.
-    pub fn first_moment(&self, atoms: &[Atom], h: f64, x: f64) -> f64 {
-        unrolled!(self.at(atoms, h, x, true)) * self.half_width
-    }
-
-    /// The [`density`](Self::density) at each of the `nodes`, quickly where they rise.
+    /// The density at each of the `nodes`, quickly where they rise.
     pub fn density_along(&self, atoms: &[Atom], h: f64, nodes: &[f64], out: &mut [f64]) {
         unrolled!(self.along(atoms, h, nodes, out));
     }
 
     #[inline(always)]
-    fn at<const N: usize>(&self, atoms: &[Atom], h: f64, x: f64, times_offset: bool) -> f64 {
+    fn at<const N: usize>(&self, atoms: &[Atom], h: f64, x: f64) -> f64 {
         let window = within(atoms, x, h, self.half_width);
-        self.window_sum::<N>(self.profile, atoms, x, &mut 0, window, times_offset)
+        self.window_sum::<N>(self.profile, atoms, x, &mut 0, window, self.times_offset)
     }
 
     fn along<const N: usize>(&self, atoms: &[Atom], h: f64, nodes: &[f64], out: &mut [f64]) {
@@ -132,6 +166,7 @@ impl RunningSums {
         if window.is_empty() {
             return 0.0;
         }
+        *block += usize::from(self.blocks[*block + 1] <= window.start);
         if !(self.blocks[*block]..self.blocks[*block + 1]).contains(&window.start) {
             *block = self.blocks.partition_point(|&first| first <= window.start) - 1;
         }
@@ -148,26 +183,26 @@ impl RunningSums {
             let before = if start > first { &rows[start - 1] } else { &[0.0; N] };
             let s = (x - atoms[first].position) * self.scale;
             let factors = point_terms::<N>(profile, s, sign, times_offset);
-            let terms = (0..N).map(|k| factors[k] * (rows[end - 1][k] - before[k]));
-            (sum, start) = (sum + terms.sum::<f64>(), end);
+            for k in 0..N {
+                sum += factors[k] * (rows[end - 1][k] - before[k]);
+            }
+            start = end;
         }
         sum * self.scale
     }
 }
 
-/// b(t), for an atom t half-widths from its block's origin.
+/// b(t) of a polynomial, for an atom t half-widths from its block's origin.
 #[inline(always)]
-fn atom_terms(profile: Profile, t: f64) -> [f64; MOST_TERMS] {
-    match profile {
-        Profile::Polynomial(_) => {
-            let square = t * t;
-            [1.0, -t, square, -t * square, square * square, -t * square * square]
-        }
-        Profile::Wave { frequency, .. } => {
-            let (sin, cos) = (frequency * t).sin_cos();
-            [1.0, cos, sin, -t, -t * cos, -t * sin]
-        }
-    }
+fn powers(t: f64) -> [f64; MOST_TERMS] {
+    let square = t * t;
+    [1.0, -t, square, -t * square, square * square, -t * square * square]
+}
+
+/// b(t) of a wave, given the sine and cosine of its phase.
+#[inline(always)]
+fn waves(t: f64, (sin, cos): (f64, f64)) -> [f64; MOST_TERMS] {
+    [1.0, cos, sin, -t, -t * cos, -t * sin]
 }
 
 /// a(s), such that a(s) · b(t) is the profile at s − t, or s − t times that. `sign` is that of
@@ -182,19 +217,19 @@ fn point_terms<const N: usize>(
     match profile {
         // The Taylor coefficients at s, by repeated synthetic division.
         Profile::Polynomial([c0, c1, c2, c3, c4]) => {
-            let (mut terms, degree) = match times_offset {
-                true => ([0.0, c0, sign * c1, c2, sign * c3, c4], N - 1),
-                false => ([c0, sign * c1, c2, sign * c3, c4, 0.0], N - 2),
+            let mut terms = match times_offset {
+                true => [0.0, c0, sign * c1, c2, sign * c3, c4],
+                false => [c0, sign * c1, c2, sign * c3, c4, 0.0],
             };
-            for done in 0..degree {
-                for k in (done..degree).rev() {
+            for done in 0..N - 1 {
+                for k in (done..N - 1).rev() {
                     terms[k] += s * terms[k + 1];
                 }
             }
             terms
         }
         Profile::Wave { level, amplitude, frequency } => {
-            let (sin, cos) = (frequency * s).sin_cos();
+            let (sin, cos) = lanes::sin_cos(frequency * s);
             let (a, b, c) = (level, amplitude * cos, amplitude * sin);
             if times_offset { [s * a, s * b, s * c, a, b, c] } else { [a, b, c, 0.0, 0.0, 0.0] }
         }

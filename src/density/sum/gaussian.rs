@@ -1,16 +1,18 @@
 //! The Gaussian sum: from FFT patches where atoms crowd, and term by term where they are sparse.
 
-use super::sweep::Sweep;
 use crate::direct;
 use crate::error::Result;
 use crate::exec::{Exec, vectorised};
 use crate::grid::{Atom, skip, within};
-use crate::kernel::Kernel;
+use crate::kernel::{GAUSSIAN_PEAK, lanes};
 use crate::spectrum::Patch;
 
 /// This many atoms within [`CROWD_WIDTH`] bandwidths are quicker to convolve than to sum.
 const CROWD: usize = 8;
 const CROWD_WIDTH: f64 = 6.0;
+
+/// Rounded data have few atoms, but are evaluated as often as they have observations.
+const MANY_COPIES: f64 = 256.0;
 
 #[derive(Clone, Debug)]
 pub(super) struct Patches {
@@ -27,10 +29,10 @@ impl Patches {
         let mut stretches: Vec<(f64, f64)> = Vec::new();
         // Testing every few atoms finds each crowd of twice the size, which bounds a direct sum.
         let mut start = 0;
-        while start + CROWD <= atoms.len() {
+        while start < atoms.len() {
             let first = atoms[start].position;
             let end = skip(atoms, start, |atom| atom.position - first <= width);
-            if end - start >= CROWD {
+            if end - start >= CROWD || (end - start > 1 && atoms[start].copies() >= MANY_COPIES) {
                 let last = atoms[end - 1].position;
                 match stretches.last_mut() {
                     Some((_, to)) if first - width <= *to + 3.0 * width => *to = last + width,
@@ -42,7 +44,10 @@ impl Patches {
         // About 4 ns to spread an atom, and 3 µs for the transforms of a short stretch.
         let work = 4.0 * atoms.len() as f64 + 3e3 * stretches.len() as f64;
         let patch = |stretch| Patch::new(atoms, stretch, h, error);
-        let patches = { *exec }.step(0.0).map(stretches.into_iter(), work, patch)?;
+        // The calling thread takes the first, and has the plans for a long transform at hand.
+        stretches.sort_by(|a, b| (b.1 - b.0).total_cmp(&(a.1 - a.0)));
+        let mut patches = { *exec }.step(0.0).map(stretches.into_iter(), work, patch)?;
+        patches.sort_by(|a, b| a.from.total_cmp(&b.from));
         // Each tail beyond the reach adds about exp(−reach²/2) of the peak.
         Ok(Self { patches, reach: (2.0 * (8.0 / error).ln()).sqrt() })
     }
@@ -61,20 +66,17 @@ impl Patches {
     pub fn density(&self, atoms: &[Atom], h: f64, x: f64) -> f64 {
         match self.covering(x) {
             Some(patch) => patch.value(x) / h,
-            None => term_by_term(&atoms[within(atoms, x, h, self.reach)], h, x),
+            None => direct::sum(atoms, h, self.reach, x, pdf),
         }
     }
 
     /// The [`density`](Self::density) at each of some rising `nodes`.
     pub fn density_along(&self, atoms: &[Atom], h: f64, mut nodes: &[f64], mut out: &mut [f64]) {
-        let mut sweep = Sweep::new(atoms, h, self.reach);
         while let Some(&x) = nodes.first() {
             let next = self.patches.get(self.patches.partition_point(|patch| patch.to < x));
             let (from, to) = next.map_or((f64::INFINITY, f64::INFINITY), |p| (p.from, p.to));
             let before = nodes.partition_point(|&x| x < from);
-            for (&x, value) in nodes[..before].iter().zip(&mut *out) {
-                *value = term_by_term(&atoms[sweep.move_to(x)], h, x);
-            }
+            self.scatter(atoms, h, &nodes[..before], &mut out[..before]);
             let Some(patch) = next else { break };
             let end = nodes.partition_point(|&x| x <= to);
             vectorised(
@@ -87,6 +89,41 @@ impl Patches {
             );
             (nodes, out) = (&nodes[end..], &mut out[end..]);
         }
+    }
+
+    /// The sums term by term at rising `nodes`. Each atom adds to the nodes around it, several at
+    /// a time, so every node gets its terms in the same order as it does alone.
+    fn scatter(&self, atoms: &[Atom], h: f64, nodes: &[f64], out: &mut [f64]) {
+        const LANES: usize = 4;
+        let (Some(&from), Some(&to), reach) = (nodes.first(), nodes.last(), self.reach) else {
+            return;
+        };
+        let atoms = &atoms[within(atoms, from, h, reach).start..within(atoms, to, h, reach).end];
+        out.fill(0.0);
+        vectorised(
+            #[inline(always)]
+            || {
+                let (mut first, margin) = (0, 1.01 * reach * h);
+                for atom in atoms {
+                    first = skip(nodes, first, |&x| atom.position - x > margin);
+                    let mut next = first;
+                    while nodes.get(next).is_some_and(|&x| x - atom.position <= margin) {
+                        match (nodes[next..].first_chunk(), out[next..].first_chunk_mut()) {
+                            (Some(&nodes), Some(sums)) => {
+                                *sums = added::<LANES>(atom, h, reach, nodes, *sums)
+                            }
+                            _ => {
+                                for (&x, sum) in nodes[next..].iter().zip(&mut out[next..]) {
+                                    [*sum] = added(atom, h, reach, [x], [*sum]);
+                                }
+                            }
+                        }
+                        next += LANES;
+                    }
+                }
+                out.iter_mut().for_each(|sum| *sum /= h);
+            },
+        );
     }
 
     /// For the Gaussian, u K(u) is −K′(u). `None` where no patch is.
@@ -110,6 +147,23 @@ impl Patches {
 }
 
 #[inline(always)]
-fn term_by_term(near: &[Atom], h: f64, x: f64) -> f64 {
-    direct::sum_of_all(near, h, x, |u| Kernel::Gaussian.pdf(u))
+fn pdf(u: f64) -> f64 {
+    GAUSSIAN_PEAK * lanes::exp(-0.5 * u * u)
+}
+
+/// The `sums` with an atom's terms at the `nodes`.
+#[inline(always)]
+fn added<const N: usize>(
+    atom: &Atom,
+    h: f64,
+    reach: f64,
+    nodes: [f64; N],
+    mut sums: [f64; N],
+) -> [f64; N] {
+    for lane in 0..N {
+        let distance = ((nodes[lane] - atom.position) / h).abs();
+        let (mass, u) = if distance < reach { (atom.mass, distance) } else { (0.0, 0.0) };
+        sums[lane] += mass * pdf(u);
+    }
+    sums
 }

@@ -4,7 +4,7 @@ mod compact;
 mod gaussian;
 mod sweep;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use compact::RunningSums;
 use gaussian::Patches;
@@ -28,7 +28,8 @@ pub(crate) struct KernelSum {
 enum Route {
     Direct,
     Gaussian(Patches),
-    Compact(RunningSums),
+    /// The sums for the first moment are made on first use, since only a bound needs them.
+    Compact(RunningSums, OnceLock<Box<RunningSums>>),
 }
 
 impl KernelSum {
@@ -46,7 +47,8 @@ impl KernelSum {
             _ if error == 0.0 => Route::Direct,
             None => Route::Gaussian(Patches::new(&atoms, bandwidth, error, exec)?),
             Some(profile) => {
-                Route::Compact(RunningSums::new(&atoms, profile, kernel.half_width(), bandwidth))
+                let sums = RunningSums::new(&atoms, profile, kernel.half_width(), bandwidth);
+                Route::Compact(sums, OnceLock::new())
             }
         };
         Ok(Self { atoms, kernel, bandwidth, route })
@@ -58,7 +60,7 @@ impl KernelSum {
         match &self.route {
             Route::Direct => direct::density(atoms, self.kernel, h, self.kernel.reach(), x),
             Route::Gaussian(patches) => patches.density(atoms, h, x),
-            Route::Compact(sums) => sums.density(atoms, h, x),
+            Route::Compact(sums, _) => sums.sum(atoms, h, x).max(0.0),
         }
     }
 
@@ -68,7 +70,7 @@ impl KernelSum {
         match &self.route {
             Route::Direct => nodes.iter().zip(out).for_each(|(&x, value)| *value = self.pdf(x)),
             Route::Gaussian(patches) => patches.density_along(atoms, h, nodes, out),
-            Route::Compact(sums) => sums.density_along(atoms, h, nodes, out),
+            Route::Compact(sums, _) => sums.density_along(atoms, h, nodes, out),
         }
     }
 
@@ -85,7 +87,10 @@ impl KernelSum {
         let (atoms, kernel, h) = (&self.atoms, self.kernel, self.bandwidth);
         let fast = match &self.route {
             Route::Gaussian(patches) => patches.first_moment(h, x),
-            Route::Compact(sums) => Some(sums.first_moment(atoms, h, x)),
+            Route::Compact(sums, moments) => {
+                let moments = moments.get_or_init(|| sums.times_offset(atoms).into());
+                Some(moments.sum(atoms, h, x) * kernel.half_width())
+            }
             Route::Direct => None,
         };
         fast.unwrap_or_else(|| direct::sum(atoms, h, kernel.reach(), x, |u| u * kernel.pdf(u)))
@@ -101,7 +106,7 @@ impl KernelSum {
         match self.route {
             Route::Direct => 10.0 * self.atoms.len() as f64,
             Route::Gaussian(_) => 5.0,
-            Route::Compact(_) => 100.0,
+            Route::Compact(..) => 100.0,
         }
     }
 

@@ -316,10 +316,13 @@ impl VariableSum {
 
     /// The time for each of this many values, with their share of filling in the interpolant.
     pub fn nanoseconds_among(&self, values: usize) -> f64 {
+        /// Few of a large sample's condensed atoms are in reach. A higher figure would make jobs so
+        /// short that threads wait for each other's panels.
+        const MOST_CONDENSED: f64 = 500.0;
         let direct = 100.0 + 0.6 * self.tiers.len() as f64;
         match self.interpolant.nodes() {
             0 => direct,
-            nodes => 30.0 + direct * (nodes as f64 / values as f64).min(4.0),
+            nodes => 30.0 + direct.min(MOST_CONDENSED) * (nodes as f64 / values as f64).min(4.0),
         }
     }
 }

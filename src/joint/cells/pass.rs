@@ -10,6 +10,7 @@ use glam::DVec3;
 use super::{Cell, Cells, Sums, terms};
 use crate::error::Result;
 use crate::exec::{Exec, prefetch};
+use crate::grid::WHOLE;
 use crate::joint::cloud::Point;
 use crate::sample::{BLOCK, JointRows, pieces};
 
@@ -158,8 +159,6 @@ impl<const D: usize, const WORDS: usize> Part<D, WORDS> {
 
     #[inline(always)]
     fn add(&mut self, [x, y, z]: [&[f64]; 3], weights: &[f64]) {
-        /// Adding this leaves a whole number in the low bits.
-        const WHOLE: f64 = (1_u64 << 52) as f64;
         let (count, lattice, place_bits) =
             (weights.len().min(LANES), self.evicted.lattice, self.place_bits);
         let (x, y, z) = (&x[..count], &y[..count], &z[..count]);

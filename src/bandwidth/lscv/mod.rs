@@ -1,22 +1,26 @@
 //! Least-squares cross-validation (Rudemo 1982; Bowman 1984; Silverman 1986, section 3.4.3).
 
-use super::search::STEP;
-use super::{Method, Selection, Trial, auto, boundary, rules, search};
+mod scan;
+mod sketch;
+
+use scan::scan;
+use sketch::Sketch;
+
+use super::{Method, Selection, Trial, auto, boundary, search};
 use crate::direct::{self, PairSums};
 use crate::error::{Brief, Note, NoteKind, Result};
 use crate::exec::Exec;
 use crate::grid::{Atom, power_of_two_below, within};
 use crate::kernel::Kernel;
 use crate::spectrum::PairSpectrum;
-use crate::summary::{Pattern, Spread, Summary};
-
-/// The scan ends this far below the best bandwidth so far, if the score is rising there.
-const SCAN_BELOW_BEST: f64 = 8.0;
+use crate::summary::{Pattern, Summary};
 
 /// The score for a summary: ∫f̂² less twice the mean of the leave-one-out estimates.
 #[derive(Clone, Copy)]
 struct Score<'a> {
     summary: &'a Summary,
+    /// What stands in for the summary's pairs, if anything.
+    sketch: Option<&'a Sketch<'a>>,
     kernel: Kernel,
     method: Method,
 }
@@ -24,7 +28,7 @@ struct Score<'a> {
 impl Score<'_> {
     /// `left_out` is the part of `sums.kernel` from pairs within one block of a chain.
     fn with(&self, sums: PairSums, left_out: f64, h: f64) -> f64 {
-        let Self { summary, kernel, method } = *self;
+        let Self { summary, kernel, method, .. } = *self;
         let pairs_used = match &summary.blocks {
             _ if method == Method::M1 => 1.0,
             Some(blocks) => blocks.cross_pairs(),
@@ -51,7 +55,10 @@ struct Scale {
 
 impl Scale {
     fn new(score: &Score, node_width: f64, lags: usize, exec: &Exec) -> Result<Self> {
-        let pairs = PairSpectrum::new(&score.summary.atoms, node_width, lags, exec)?;
+        let pairs = match score.sketch {
+            Some(sketch) => sketch.pairs(node_width, lags, exec),
+            None => PairSpectrum::new(&score.summary.atoms, node_width, lags, exec),
+        }?;
         let mut across_blocks = None;
         for block in score.blocks() {
             let within_block = PairSpectrum::new(block, node_width, lags, &exec.finished())?;
@@ -103,7 +110,7 @@ pub(super) fn score_at(
     let atoms = &summary.atoms;
     let pairs = || atoms.iter().map(|a| within(atoms, a.position, h, kernel.reach()).len());
     let is_compact = kernel != Kernel::Gaussian;
-    let score = Score { summary, kernel, method };
+    let score = Score { summary, sketch: None, kernel, method };
     if exact || (is_compact && pairs().sum::<usize>() <= MOST_DIRECT_PAIRS) {
         let sums = direct::pair_sums(atoms, kernel, h, exec)?;
         let within_block =
@@ -126,7 +133,8 @@ pub(super) fn select(
 ) -> Result<Selection> {
     let ties = summary.ties().filter(|ties| ties.pattern != Pattern::Untied);
     let lowest = ties.map_or(0.0, |ties| ties.step / 2.0).max(4.0 * summary.cell_width);
-    let (curve, minima) = scan(&Score { summary, kernel, method }, lowest, exec.step(0.8))?;
+    let score = Score { summary, sketch: None, kernel, method };
+    let (curve, minima) = scan(&score, lowest, exec.step(0.8))?;
 
     let deepest = minima.iter().map(|minimum| minimum.score).fold(0.0, f64::min);
     let chosen = minima.iter().rfind(|minimum| minimum.score <= deepest / 2.0);
@@ -147,48 +155,6 @@ pub(super) fn select(
     Ok(Selection { bandwidth, curve, minima, notes, ..Selection::default() })
 }
 
-/// The curve and its minima, from well above any sensible bandwidth down as far as the data need.
-fn scan(score: &Score, lowest: f64, mut exec: Exec) -> Result<(Vec<Trial>, Vec<Trial>)> {
-    let mut h = highest(score.summary).max(8.0 * lowest).min(score.summary.support.width());
-    let mut scales: Vec<Scale> = Vec::new();
-    let (mut curve, mut scale_of_trial) = (Vec::<Trial>::new(), Vec::new());
-    let mut best = Trial { bandwidth: h, score: f64::INFINITY };
-    while h >= lowest / STEP && h > 1e-300 {
-        // Each trial's scale reaches a step to either side of it, for refining.
-        if scales.last().is_none_or(|scale| h / STEP < scale.lowest) {
-            scales.push(Scale::reaching(score, h * STEP, &exec.step(0.3))?);
-        }
-        let trial = Trial { bandwidth: h, score: scales[scales.len() - 1].score(score, h) };
-        if trial.score < best.score {
-            best = trial;
-        }
-        let is_rising = curve.len() >= 10 && trial.score > curve[curve.len() - 10].score;
-        curve.push(trial);
-        scale_of_trial.push(scales.len() - 1);
-        if is_rising && h < best.bandwidth / SCAN_BELOW_BEST {
-            break;
-        }
-        h /= STEP;
-    }
-    let refine = |index: usize| {
-        search::refine(curve[index], STEP, |h| scales[scale_of_trial[index]].score(score, h))
-    };
-    let mut minima: Vec<Trial> = search::dips(&curve).map(refine).collect();
-    minima.reverse();
-    // Between bounds a flat density is best fitted by the widest kernel.
-    minima.extend(curve.first().filter(|top| curve.iter().take(4).all(|t| t.score >= top.score)));
-    curve.reverse();
-    Ok((curve, minima))
-}
-
-/// Outliers inflate the standard deviation. A minimum above eight interquartile ranges cannot be
-/// half as deep as the one that the bulk gives.
-fn highest(summary: &Summary) -> f64 {
-    let spread = Spread::of(summary);
-    let (highest, range) = (rules::widest_useful(summary, &spread), spread.interquartile_range);
-    if range > 0.0 { highest.min(8.0 * range) } else { highest }
-}
-
 #[cfg(test)]
 mod tests {
     use rand::{RngExt, SeedableRng};
@@ -196,6 +162,26 @@ mod tests {
     use super::*;
     use crate::summary::Resolution;
     use crate::{Kde, Sample};
+
+    /// The minima are found on a sketch of such a sample, which must not move them.
+    #[test]
+    fn heavy_tails_have_the_minimum_and_curve_of_the_full_score() {
+        for seed in 0..4 {
+            let rng = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(seed);
+            let cauchy = rand_distr::Cauchy::new(0.0, 1.0).unwrap();
+            let values: Vec<f64> = rng.sample_iter(cauchy).take(400_000).collect();
+            let options = Kde::new().bandwidth(Method::Lscv);
+            let Selection { bandwidth, curve, .. } = options.select(&values).unwrap();
+            let around = options.cv_score(&values, &[0.99, 1.0, 1.01].map(|by| by * bandwidth));
+            let [left, middle, right] = around.unwrap()[..] else { unreachable!() };
+            let shift = 0.01 * (left - right) / (2.0 * (left + right - 2.0 * middle));
+            assert!(shift.abs() < 1e-3 && middle < left.min(right), "{shift} at {bandwidth}");
+            for Trial { bandwidth, score } in curve.into_iter().step_by(12) {
+                let full = options.cv_score(&values, &[bandwidth]).unwrap()[0];
+                assert!((score / full - 1.0).abs() < 2e-3, "{score} for {full} at {bandwidth}");
+            }
+        }
+    }
 
     /// At this size the direct score is out of reach, and cells are full enough to form a pattern.
     #[test]
