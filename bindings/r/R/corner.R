@@ -2,6 +2,9 @@ corner <- function(draws, chain = NULL, bounds = NULL, ..., bw = "auto",
                    weights = NULL, boundary = "linear", periodic = FALSE,
                    prob = c(0.5, 0.8, 0.95), labels = NULL, main = NULL,
                    col = "steelblue4", fill = "steelblue", points = TRUE) {
+  if (is_accumulator(draws)) {
+    raise("unsupported", "corner() needs the draws, not an accumulator of them")
+  }
   job <- with_chains(list(
     x = draws, chain = chain, weights = weights, bounds = bounds,
     boundary = boundary, periodic = periodic, bw = bw

@@ -11,9 +11,12 @@ kde <- function(x, bw = "auto", adjust = 1, kernel = "gaussian",
     if (!is.null(alias$bw)) bw <- alias$bw
     kernel <- alias$kernel
   }
+  data <- substitute(x)
   force(x)
   request <- as_request(environment())
-  origin <- provenance(match.call(), request$columns)
+  # match.call() would take a tenth of the time of a small fit.
+  call <- if (is.language(data)) sys.call() else match.call()
+  origin <- provenance(call, request$columns, data)
   if (is.null(request$axes)) return(.Call(c_fit, request, origin))
   origin$points <- thinned_rows(request)
   name_axes(naming_columns(request$axes, .Call(c_fit, request, origin)))
@@ -31,9 +34,12 @@ restore <- function(stored, window, origin) {
 }
 
 # The fields of a fit that only R knows.
-provenance <- function(call, columns) {
-  if (!is.language(call$x)) call <- without_data(call)
-  list(call = call, data.name = label(call$x), columns = columns)
+provenance <- function(call, columns, data = call$x) {
+  if (!is.language(data)) {
+    call <- without_data(call)
+    data <- call$x
+  }
+  list(call = call, data.name = label(data), columns = columns)
 }
 
 check_fit <- function(fit, name) {

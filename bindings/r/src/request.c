@@ -47,6 +47,10 @@ static void set_bandwidth(kernfold_options *options, SEXP bw, size_t dimensions)
     } else if (dimensions > 1) {
         options->bandwidth = REAL_RO(bw);
         options->bandwidth_length = XLENGTH(bw);
+    } else if (Rf_isNumeric(bw) && XLENGTH(bw) > 1) {
+        refuse(KERNFOLD_ERROR_BAD_ARGUMENT,
+               "'bw' must be one number; for two variables give cbind(x, y), and for several "
+               "bandwidths use kde_each()");
     } else {
         double *given = (double *)R_alloc(1, sizeof *given);
         *given = as_number(bw, "bw", 0);

@@ -69,6 +69,7 @@ test_that("a bad column or pair costs only its own panels", {
 })
 
 test_that("a bad call is an error", {
+  expect_refusal(corner(accumulator(2)), "unsupported", "accumulator")
   expect_refusal(panels_of(draws, colour = 1), "bad_argument", "'colour'")
   expect_refusal(panels_of(draws, 1:3), "length_mismatch")
   expect_refusal(panels_of(draws, NULL, list(s = 0:1)), "bad_argument", "'s'")

@@ -70,3 +70,7 @@ test_that("the number of threads does not change a bit", {
   x <- normal_quantiles(1e6)
   expect_same_fit(kde(x, threads = 1), kde(x, threads = 2))
 })
+
+test_that("a second variable given as the bandwidth is pointed out", {
+  expect_refusal(kde(1:5, c(2, 4, 3, 9, 1)), "bad_argument", "cbind")
+})
