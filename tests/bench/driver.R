@@ -75,7 +75,7 @@ ours <- function(case, x) {
     quantile = function() quantile(fitted, probabilities, names = FALSE),
     simulate = function() simulate(fitted, case$n),
     hdr = function() hdr(fit(x), probability)$level,
-    modes = function() modes(fit(x))[[2L]],
+    modes = function() modes(fit(x))[[case$dim + 1L]],
     bands = function() bands(fit(x), probability)$upper,
     marginal = function() marginal(fit(x), 1L),
     contours = function() contours(fit(x), probability)[[1L]]$level,
@@ -128,7 +128,9 @@ report <- function(timer, tool, case, x) {
     if (inherits(answer, "kernfold")) answer <- fit_curve(answer)
     values <- if (is.list(answer)) answer$values else answer
     check <- values[[length(values) %/% 2L + 1L]]
-    if (case$call == "predict") answer <- point_curve(case, x, answer)
+    if (case$call == "predict" && case$dim == 1L) {
+      answer <- point_curve(case, x, answer)
+    }
   }
   is_curve <- identical(names(answer), names(formals(curve)))
   if (is_curve && case$call %in% c("fit", "accumulate", "predict")) {

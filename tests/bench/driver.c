@@ -113,18 +113,19 @@ static double run_accumulate(const Task *task) {
 
 static double run_query(const Task *task) {
     const char *call = task->plan->call;
-    const size_t n = task->plan->n;
-    double *values = allocate(n, sizeof *values);
+    const size_t n = task->plan->n, dim = task->plan->dim;
+    const size_t length = is(call, "simulate") ? dim * n : n;
+    double *values = allocate(length, sizeof *values);
     if (is(call, "simulate")) {
-        TRY(kernfold_fit_draw, task->fitted, 1, n, values, n, NULL);
+        TRY(kernfold_fit_draw, task->fitted, 1, n, values, length, NULL);
     } else if (is(call, "quantile")) {
         TRY(kernfold_fit_evaluate, task->fitted, KERNFOLD_QUANTITY_QUANTILE, &task->shares, 1,
             values, n, NULL);
     } else {
         const int quantity = is(call, "cdf") ? KERNFOLD_QUANTITY_CDF : KERNFOLD_QUANTITY_PDF;
-        TRY(kernfold_fit_evaluate, task->fitted, quantity, task->columns, 1, values, n, NULL);
+        TRY(kernfold_fit_evaluate, task->fitted, quantity, task->columns, dim, values, n, NULL);
     }
-    const double middle = values[n / 2];
+    const double middle = values[length / 2];
     free(values);
     return middle;
 }

@@ -11,6 +11,7 @@ const EACH_FACTORS = 2.0 .^ (-2:2)
 const CHAINS = 4
 const CHUNK_ROWS = 10^6
 const WARM_UP_ROWS = 100
+const WARM_UP_FITS = 30_000
 
 number(case::Case, field::String)::Float64 = parse(Float64, case[field])
 integer(case::Case, field::String)::Int = parse(Int, case[field])
@@ -83,7 +84,14 @@ function measure(@nospecialize(task::Function), least::Float64, most::Float64)::
     return best, check
 end
 
+"Until the collector has run a few times, every call pays for memory that is fresh from the system."
+function grow_heap()::Nothing
+    x = sin.(1.0:WARM_UP_ROWS)
+    foreach(_ -> heights(kde(x)), 1:WARM_UP_FITS)
+end
+
 function main()::Nothing
+    grow_heap()
     header, rows... = split.(readlines("plan.tsv"), '\t')
     file, x, compiled = "", Float64[], Set{String}()
     for case in (Case(zip(header, row)) for row in rows)

@@ -6,8 +6,8 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use kernfold::{
-    Accumulator, AnyFit, Column, Estimation, Exec, Fit, Kde, Method, Quantity, Result, Sample,
-    Support, Window, fit_dist,
+    Accumulator, AnyFit, Column, Estimation, Exec, Kde, Method, Quantity, Result, Sample, Support,
+    Window, fit_dist,
 };
 
 #[global_allocator]
@@ -39,7 +39,7 @@ struct Task<'a> {
     weighted: bool,
     shares: Vec<f64>,
     labels: Vec<i32>,
-    fitted: Option<Fit>,
+    fitted: Option<AnyFit>,
 }
 
 impl<'a> Task<'a> {
@@ -62,10 +62,10 @@ impl<'a> Task<'a> {
         let shares = if weighted || call == "quantile" { read(case["shares"]) } else { vec![] };
         let labelled = if has("chains") { n } else { 0 };
         let labels = (0..labelled).map(|row| (row * CHAINS / n) as i32).collect();
-        let is_query = matches!(call, "predict" | "cdf" | "quantile" | "simulate");
-        let fitted = is_query.then(|| options.fit(x)).transpose()?;
         let windows = vec![window; dim];
-        Ok(Self { call, x, n, h, options, windows, weighted, shares, labels, fitted })
+        let task = Self { call, x, n, h, options, windows, weighted, shares, labels, fitted: None };
+        let is_query = matches!(call, "predict" | "cdf" | "quantile" | "simulate");
+        Ok(Self { fitted: is_query.then(|| options.fit_any(task.sample())).transpose()?, ..task })
     }
 
     fn sample(&self) -> Sample<'_> {
@@ -81,13 +81,21 @@ impl<'a> Task<'a> {
         })
     }
 
-    fn query(&self, fit: &Fit) -> Result<Vec<f64>> {
-        let (mut out, exec) = (vec![0.0; self.n], &Exec::default());
-        match self.call {
-            "predict" => fit.evaluate(Quantity::Pdf, self.x, &mut out, exec),
-            "cdf" => fit.evaluate(Quantity::Cdf, self.x, &mut out, exec),
-            "quantile" => fit.evaluate(Quantity::Quantile, &self.shares, &mut out, exec),
-            _ => fit.draw(1, &mut out, exec),
+    fn query(&self, fit: &AnyFit) -> Result<Vec<f64>> {
+        let length = if self.call == "simulate" { self.x.len() } else { self.n };
+        let (mut out, exec) = (vec![0.0; length], &Exec::default());
+        let columns = Vec::from_iter(self.x.chunks(self.n).map(Column::from));
+        match (fit, self.call) {
+            (AnyFit::Line(fit), "predict") => fit.evaluate(Quantity::Pdf, self.x, &mut out, exec),
+            (AnyFit::Line(fit), "cdf") => fit.evaluate(Quantity::Cdf, self.x, &mut out, exec),
+            (AnyFit::Line(fit), "quantile") => {
+                fit.evaluate(Quantity::Quantile, &self.shares, &mut out, exec)
+            }
+            (AnyFit::Line(fit), _) => fit.draw(1, &mut out, exec),
+            (AnyFit::Joint(fit), "predict") => {
+                fit.evaluate(Quantity::Pdf, &columns, &mut out, exec)
+            }
+            (AnyFit::Joint(fit), _) => fit.draw(1, &mut out, exec),
         }?;
         Ok(out)
     }
@@ -112,6 +120,9 @@ impl<'a> Task<'a> {
                 self.heights(options.fit_any(&accumulator)?)?
             }
             "hdr" => vec![options.fit(sample)?.hdr(PROBABILITY)?.level],
+            "modes" if self.windows.len() > 1 => {
+                options.fit_joint(sample)?.modes(exec)?.iter().map(|mode| mode.density).collect()
+            }
             "modes" => options.fit(sample)?.modes().iter().map(|mode| mode.density).collect(),
             "bands" => {
                 let fit = options.fit(sample)?;

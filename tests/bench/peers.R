@@ -99,7 +99,14 @@ query_peers <- list(
     function() ks::qkde(probabilities, fit)
   },
   resample = function(case, x) {
-    function() rnorm(case$n, sample(x, replace = TRUE), case$h)
+    if (case$dim == 1L) {
+      return(function() rnorm(case$n, sample(x, replace = TRUE), case$h))
+    }
+    function() rnorm(length(x), x[sample(case$n, replace = TRUE), ], case$h)
+  },
+  ks_predict = function(case, x) {
+    fit <- ks_fit(case, x)
+    function() predict(fit, x = x)
   },
   contourLevels = function(case, x) {
     function() ks::contourLevels(ks_fit(case, x), 1 - probability)
