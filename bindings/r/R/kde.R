@@ -14,7 +14,7 @@ kde <- function(x, bw = "auto", adjust = 1, kernel = "gaussian",
   data <- substitute(x)
   force(x)
   request <- as_request(environment())
-  # match.call() would take a tenth of the time of a small fit.
+  # Matching would take a tenth of a small fit, so getCall() does that.
   call <- if (is.language(data)) sys.call() else match.call()
   origin <- provenance(call, request$columns, data)
   if (is.null(request$axes)) return(.Call(c_fit, request, origin))
@@ -40,6 +40,10 @@ provenance <- function(call, columns, data = call$x) {
     data <- call$x
   }
   list(call = call, data.name = label(data), columns = columns)
+}
+
+getCall.kernfold <- function(x, ...) {
+  match.call(kde, x$call)
 }
 
 check_fit <- function(fit, name) {

@@ -75,7 +75,7 @@ kde(x, bw = "auto", adjust = 1, kernel = "gaussian", weights = NULL, ...,
   \item{stored}{the estimate in the library's versioned byte format, which C and
     Julia also read. See \code{\link{kde_from_bytes}}.}
   \item{call, data.name, has.na}{as from \code{density}, but that the call is
-    kept as it was written.}
+    kept as it was written. \code{update} works on it.}
   \item{columns}{the column names of \code{x}, if it had any.}
   For two or three columns the class is \code{c("kernfold_joint", "kernfold")}.
   \code{bw}, \code{bounds} (a list) and \code{boundary} have an element for each

@@ -74,3 +74,9 @@ test_that("the number of threads does not change a bit", {
 test_that("a second variable given as the bandwidth is pointed out", {
   expect_refusal(kde(1:5, c(2, 4, 3, 9, 1)), "bad_argument", "cbind")
 })
+
+test_that("update() replaces an argument that was given by position", {
+  x <- faithful$waiting
+  expect_identical(update(kde(x, 0.5), bw = 1)$y, kde(x, 1)$y)
+  expect_identical(update(kde(x), x = 2 * x)$y, kde(2 * x)$y)
+})
