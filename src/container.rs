@@ -33,6 +33,14 @@ impl Writer {
         &mut self.0
     }
 
+    /// Begins a section, and returns the room for its content.
+    fn room(&mut self, tag: &Tag, length: usize) -> &mut [u8] {
+        let bytes = self.section(tag, length);
+        let start = bytes.len();
+        bytes.resize(start + length, 0);
+        &mut bytes[start..]
+    }
+
     /// A section in the postcard encoding.
     pub fn value(&mut self, tag: &Tag, value: &impl Serialize) {
         self.bytes(tag, &postcard::to_allocvec(value).expect("plain data can be encoded"));
@@ -48,14 +56,16 @@ impl Writer {
         tag: &Tag,
         records: impl ExactSizeIterator<Item = [f64; N]>,
     ) {
-        let bytes = self.section(tag, 8 * N * records.len());
-        bytes.extend(records.flatten().flat_map(f64::to_le_bytes));
+        let (doubles, _) = self.room(tag, 8 * N * records.len()).as_chunks_mut::<8>();
+        for (slot, record) in doubles.as_chunks_mut::<N>().0.iter_mut().zip(records) {
+            *slot = record.map(f64::to_le_bytes);
+        }
     }
 
     /// A section of little-endian counts.
     pub fn counts(&mut self, tag: &Tag, counts: &[u16]) {
-        self.section(tag, size_of_val(counts))
-            .extend(counts.iter().flat_map(|count| count.to_le_bytes()));
+        let (slots, _) = self.room(tag, size_of_val(counts)).as_chunks_mut();
+        slots.iter_mut().zip(counts).for_each(|(slot, count)| *slot = count.to_le_bytes());
     }
 
     pub fn finish(mut self) -> Vec<u8> {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use crate::density::{BoundedSum, KernelSum};
 use crate::direct::PairSums;
 use crate::exec::Exec;
-use crate::grid::Atom;
+use crate::grid::{Atom, coarsened, power_of_two_below};
 use crate::kernel::Kernel;
 use crate::summary::Summary;
 use crate::support::Support;
@@ -16,6 +16,11 @@ use crate::support::Support;
 /// The error of the sums, and the width of the panels that integrate them, in bandwidths.
 const ERROR: f64 = 1e-5;
 const PANEL: f64 = 0.25;
+
+/// The widest trials have most of a sample in reach of a bound. Past this many, its atoms are
+/// joined into cells of this share of the bandwidth, which are finer than those at the optimum.
+const MANY_ATOMS: usize = 1 << 12;
+const CELL: f64 = 1.0 / 256.0;
 
 /// The changes in ∫f̂², as `convolution`, and in the sum of the leave-out estimates, as `kernel`.
 pub(super) fn changes(summary: &Summary, kernel: Kernel, h: f64) -> PairSums {
@@ -59,7 +64,11 @@ impl Zone {
         if low.is_empty() && high.is_empty() {
             return None;
         }
-        let (near, exec) = (Arc::new([low, high].concat()), &Exec::default());
+        let mut near = [low, high].concat();
+        if near.len() > MANY_ATOMS {
+            near = coarsened(&near, power_of_two_below(CELL * h));
+        }
+        let (near, exec) = (Arc::new(near), &Exec::default());
         let bounded = BoundedSum::new(near.clone(), kernel, h, support, ERROR, exec).ok()?;
         Some(Self {
             bounded,

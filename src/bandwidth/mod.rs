@@ -20,7 +20,6 @@ pub(crate) use variable::ladder::{Ladder, PILOT};
 use crate::density::Variation;
 use crate::error::{Error, Note, NoteKind, Result, ensure};
 use crate::exec::Exec;
-use crate::grid::clusters;
 use crate::kernel::Kernel;
 use crate::summary::{Measure, Summary, Wanted};
 use crate::support::Boundary;
@@ -119,10 +118,11 @@ fn scattered_note(summary: &Summary, h: f64) -> Option<Note> {
     const APART: f64 = 2.5;
     const LEAST_GAPS: usize = 50;
     const LEAST_MASS: f64 = 0.1;
-    let (mut gaps, mut mass, mut before) = (0, 0.0, None::<f64>);
-    for cluster in clusters(&summary.atoms, APART * h) {
-        if let Some(before) = before.replace(cluster[cluster.len() - 1].mass) {
-            (gaps, mass) = (gaps + 1, mass + before.min(cluster[0].mass));
+    let (mut gaps, mut mass) = (0, 0.0);
+    let (atoms, nexts) = (&summary.atoms, &summary.atoms[1..]);
+    for (atom, next) in atoms.iter().zip(nexts) {
+        if next.position - atom.position > APART * h {
+            (gaps, mass) = (gaps + 1, mass + atom.mass.min(next.mass));
         }
     }
     (gaps >= LEAST_GAPS && mass >= LEAST_MASS).then(|| {

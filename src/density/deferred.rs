@@ -24,7 +24,7 @@ impl Density {
 
     /// What [`with_crowd`](Self::with_crowd) was given.
     pub(crate) fn parts(&self) -> (&Model, Option<&Crowd>) {
-        (&self.model, self.crowd())
+        (&self.base_model, self.crowd())
     }
 
     pub(super) fn crowd(&self) -> Option<&Crowd> {
@@ -34,7 +34,7 @@ impl Density {
     /// The same estimate, with every observation in its atoms.
     #[inline(always)]
     pub(super) fn whole(&self) -> &Self {
-        self.deferred.as_ref().map_or(self, |deferred| deferred.sorted(&self.model))
+        self.deferred.as_ref().map_or(self, |deferred| deferred.sorted(&self.base_model))
     }
 
     /// Adds the crowd's part of the density at the rising `nodes`.
@@ -54,7 +54,7 @@ impl Density {
 
     /// The parts of the support within `margin` bandwidths of an atom, or of the crowd's span.
     pub(super) fn stretches(&self, margin: f64) -> Vec<Stretch> {
-        let mut stretches = self.estimate.stretches(margin);
+        let mut stretches = self.base_estimate.stretches(margin);
         if let Some(crowd) = self.crowd() {
             let bandwidth = self.bandwidth();
             let (from, to) = (crowd.from - margin * bandwidth, crowd.to + margin * bandwidth);
@@ -78,6 +78,8 @@ impl Deferred {
             let atoms: Vec<Atom> = self.crowd.sorted_with(&rest.atoms)?;
             Density::new(Model { atoms: atoms.into(), ..rest.clone() }, &Exec::default())
         };
-        self.sorted.get_or_init(|| sort().expect("a crowd is small, and nothing can cancel this"))
+        self.sorted.get_or_init(|| {
+            sort().expect("a crowd has a limited size, and nothing can cancel this")
+        })
     }
 }

@@ -89,8 +89,8 @@ impl Stretch {
 #[derive(Clone, Debug)]
 pub struct Density {
     /// Both leave out the `deferred` observations, which [`whole`](Self::whole) takes in.
-    model: Model,
-    estimate: Estimate,
+    base_model: Model,
+    base_estimate: Estimate,
     deferred: Option<Box<Deferred>>,
     /// Made on first use, since most fits are only plotted.
     precise: OnceLock<Estimate>,
@@ -101,8 +101,8 @@ impl Density {
     pub(crate) fn new(model: Model, exec: &Exec) -> Result<Self> {
         let estimate = model.estimate(accuracy::summing_error(model.tol), exec)?;
         Ok(Self {
-            model,
-            estimate,
+            base_model: model,
+            base_estimate: estimate,
             deferred: None,
             precise: OnceLock::new(),
             table: OnceLock::new(),
@@ -110,29 +110,29 @@ impl Density {
     }
 
     pub(crate) fn model(&self) -> &Model {
-        &self.whole().model
+        &self.whole().base_model
     }
 
     #[inline(always)]
     pub(crate) fn estimate(&self) -> &Estimate {
-        &self.whole().estimate
+        &self.whole().base_estimate
     }
 
     /// The kernel's standard deviation, h. Where that varies, its geometric mean over the sample.
     pub fn bandwidth(&self) -> f64 {
-        self.model.bandwidth
+        self.base_model.bandwidth
     }
 
     /// The bandwidth at `x`: h(x) for the local estimator, the one that an observation there gets
     /// for the adaptive estimator, and otherwise h. Beyond a bound it is the one at the bound.
     pub fn local_bandwidth(&self, x: f64) -> f64 {
-        let Support { lower, upper, .. } = self.model.support;
-        if x.is_nan() { x } else { self.estimate.bandwidth_at(x.clamp(lower, upper)) }
+        let Support { lower, upper, .. } = self.base_model.support;
+        if x.is_nan() { x } else { self.base_estimate.bandwidth_at(x.clamp(lower, upper)) }
     }
 
     /// The least bandwidth in use anywhere.
     pub(crate) fn narrowest_bandwidth(&self) -> f64 {
-        match &self.estimate {
+        match &self.base_estimate {
             Estimate::Fixed(_) => self.bandwidth(),
             Estimate::Variable(sum) => sum.narrowest,
         }
@@ -140,7 +140,7 @@ impl Density {
 
     /// The adaptive estimator's α, and 0 for any other.
     pub fn sensitivity(&self) -> f64 {
-        match self.model.variation {
+        match self.base_model.variation {
             Some(Variation::Adaptive(adaptation)) => adaptation.sensitivity,
             _ => 0.0,
         }
@@ -148,17 +148,17 @@ impl Density {
 
     /// The kernel.
     pub fn kernel(&self) -> Kernel {
-        self.model.kernel
+        self.base_model.kernel
     }
 
     /// The bounds, and what is done at them.
     pub fn support(&self) -> Support {
-        self.model.support
+        self.base_model.support
     }
 
     /// The most by which any value differs from the direct sum, as a share of the peak.
     pub fn tol(&self) -> f64 {
-        self.model.tol
+        self.base_model.tol
     }
 
     /// The density at `x`: never negative, and NaN only if `x` is.
@@ -166,7 +166,7 @@ impl Density {
     pub fn pdf(&self, x: f64) -> f64 {
         match x {
             _ if x.is_nan() => x,
-            _ if self.model.support.excludes(x) => 0.0,
+            _ if self.base_model.support.excludes(x) => 0.0,
             _ => self.estimate().pdf(x),
         }
     }
@@ -176,7 +176,7 @@ impl Density {
     pub fn log_pdf(&self, x: f64) -> f64 {
         match x {
             _ if x.is_nan() => x,
-            _ if self.model.support.excludes(x) => f64::NEG_INFINITY,
+            _ if self.base_model.support.excludes(x) => f64::NEG_INFINITY,
             _ => self.estimate().log_pdf(x),
         }
     }
@@ -208,7 +208,7 @@ impl Density {
     /// The estimate by fast sums that are precise enough to differentiate.
     pub(crate) fn precise(&self) -> &Estimate {
         self.precise.get_or_init(|| {
-            if let Estimate::Variable(sum) = &self.estimate {
+            if let Estimate::Variable(sum) = &self.base_estimate {
                 return Estimate::Variable(sum.without_shortcuts());
             }
             let estimate = self.model().estimate(accuracy::PRECISE, &Exec::default());

@@ -100,10 +100,10 @@ impl Density {
     }
 
     fn edges(&self, window: &Window) -> Result<(f64, f64)> {
-        let (Support { lower, upper, boundary }, atoms) = (self.support(), &self.model.atoms);
+        let (Support { lower, upper, boundary }, atoms) = (self.support(), &self.base_model.atoms);
         let margin = window.cut * self.bandwidth();
         let (first, last) = (atoms[0].position - margin, atoms[atoms.len() - 1].position + margin);
-        let (first, last) = match (&self.estimate, boundary) {
+        let (first, last) = match (&self.base_estimate, boundary) {
             (_, Boundary::Periodic) => (lower, upper),
             (Estimate::Fixed(_), _) => (first, last),
             (Estimate::Variable(sum), _) => sum.widen((first, last), window.cut),
@@ -113,7 +113,7 @@ impl Density {
 
     fn at_nodes(&self, x: Vec<f64>, exec: &Exec) -> Result<View> {
         let mut y = vec![0.0; x.len()];
-        if let Estimate::Fixed(sum) = &self.estimate {
+        if let Estimate::Fixed(sum) = &self.base_estimate {
             // Many nodes are a sign of far tails, which are summed term by term.
             let (nanoseconds, mut exec) = (sum.nanoseconds().max(20.0), *exec);
             let for_crowd = if self.crowd().is_some() { 0.8 } else { 0.0 };
@@ -133,27 +133,40 @@ impl Density {
         /// Bandwidths from the data beyond which a Gaussian has no mass to speak of.
         const MARGIN: f64 = 5.0;
         // A stretch's guard may not clear the tail of a wider kernel, so that must be spent.
-        let varies = self.model.variation.is_some();
+        let varies = self.base_model.variation.is_some();
         let margin = if varies { 2.0 * MARGIN } else { MARGIN };
-        let stretches = self.stretches(self.guard().min(margin));
-        // One node to a bandwidth is exact for whole Gaussians to 10⁻⁸.
-        let mut spacing = 1.0;
-        if self.kernel() != Kernel::Gaussian || self.support().is_bounded() || varies {
-            // At corners, jumps, bounds and changes of scale the error must be measured.
-            let whole = self.edges(&Window::default())?;
-            // Over thousands of bandwidths the errors cancel, and each node counts.
-            let first_try = if self.model.atoms.len() > MANY_ATOMS && !varies { 1.0 } else { 0.5 };
-            let finest = stretches.iter().map(|s| s.bandwidth).fold(self.bandwidth(), f64::min);
-            spacing = ((whole.1 - whole.0) / finest / USUAL_STEPS).min(first_try);
-            for _ in 0..MOST_HALVINGS {
-                let view = self.spaced(&stretches, whole, spacing, &exec.step(0.3))?;
-                if (view.area() - 1.0).abs() <= AREA_TOL || !view.notes.is_empty() {
-                    if whole == (from, to) {
-                        return Ok(view);
-                    }
-                    break;
+        // A lone box has its exact area where its edges fall halfway between nodes.
+        let (is_box, reach) = (self.kernel().derivatives() == 0 && !varies, self.kernel().reach());
+        let stretches_for = |spacing: f64| {
+            self.stretches(if is_box { reach + spacing / 2.0 } else { self.guard().min(margin) })
+        };
+        // One node to a bandwidth is exact for whole Gaussians to 10⁻⁸. Many atoms are a sign of
+        // thousands of bandwidths, over which errors cancel and nodes are worth saving.
+        let is_vast = self.base_model.atoms.len() > MANY_ATOMS && !varies;
+        let mut spacing: f64 = if is_vast { 1.25 } else { 1.0 };
+        if self.kernel() == Kernel::Gaussian && !self.support().is_bounded() && !varies {
+            return self.spaced(&stretches_for(spacing), (from, to), spacing, &exec);
+        }
+        // At corners, jumps, bounds and changes of scale the error must be measured.
+        let whole = self.edges(&Window::default())?;
+        spacing = if is_vast { spacing } else { 0.5 };
+        if is_box {
+            spacing = 2.0 * reach / (2.0 * reach / spacing).ceil();
+        }
+        let mut stretches = stretches_for(spacing);
+        let finest = stretches.iter().map(|s| s.bandwidth).fold(self.bandwidth(), f64::min);
+        spacing = spacing.min((whole.1 - whole.0) / finest / USUAL_STEPS);
+        for _ in 0..MOST_HALVINGS {
+            let view = self.spaced(&stretches, whole, spacing, &exec.step(0.3))?;
+            if (view.area() - 1.0).abs() <= AREA_TOL || !view.notes.is_empty() {
+                if whole == (from, to) {
+                    return Ok(view);
                 }
-                spacing /= 2.0;
+                break;
+            }
+            spacing /= 2.0;
+            if is_box {
+                stretches = stretches_for(spacing);
             }
         }
         self.spaced(&stretches, (from, to), spacing, &exec)
@@ -194,18 +207,19 @@ impl Density {
 
         let mut x = Vec::with_capacity((bandwidths / step) as usize + 4 * stretches.len() + 2);
         x.extend(Some(from).filter(|_| too_narrow.first().is_none_or(|first| first.from > from)));
-        // A fixed compact kernel's stretches already end in zeros, unless at a bound.
-        let ends_in_zeros = self.kernel() != Kernel::Gaussian
-            && self.model.variation.is_none()
-            && !support.is_bounded();
-        let beyond_ends = if ends_in_zeros { 0.0 } else { self.guard() };
+        // A fixed compact kernel's stretches end in zeros, unless at a bound or lost in rounding.
+        let is_compact = self.kernel() != Kernel::Gaussian && self.base_model.variation.is_none();
+        let ends_in_zeros =
+            |stretch: &Stretch| is_compact && !support.is_bounded() && stretch.admits(1e-6);
         let nexts = stretches.iter().skip(1).map(|next| next.from).chain([to]);
         for (stretch, next) in stretches.iter().zip(nexts) {
             // A node where the density is exactly 0 keeps a long gap from adding area.
-            let guard = beyond_ends * stretch.bandwidth;
+            let guard = if ends_in_zeros(stretch) { 0.0 } else { self.guard() * stretch.bandwidth };
             let before = (stretch.from - guard).max(support.lower.next_down());
             let after = (stretch.to + guard).min(support.upper.next_up());
-            let count = ((stretch.to - stretch.from) / (step * stretch.bandwidth)).ceil() as usize;
+            let steps = (stretch.to - stretch.from) / (step * stretch.bandwidth);
+            // Rounding must not add a step to a stretch that is a whole number of them.
+            let count = (steps - 1e-3).ceil() as usize;
             let mut add = |node: f64| {
                 if x.last().map_or(node >= from, |&last| node > last) {
                     x.push(node);

@@ -9,9 +9,8 @@ use crate::density::{
 use crate::error::{Note, Result};
 use crate::exec::Exec;
 use crate::grid::{Atom, power_of_two_below};
-use crate::kernel::Kernel;
 use crate::sample::{Chains, Rows};
-use crate::summary::{Blocks, Crowded, Resolution, Spread, Summary, Wanted};
+use crate::summary::{Blocks, Crowd, Crowded, Resolution, Spread, Summary, Wanted};
 use crate::support::Support;
 
 /// The blocks of a chain only show a variance, so their cells may be this share of the bandwidth.
@@ -156,7 +155,7 @@ impl<'a, 's> Job<'a, 's> {
     pub fn crowded(&mut self, h: f64) -> Result<Option<Crowded>> {
         let (Kde { kernel, support, sensitivity, .. }, tol) =
             (*self.options, self.options.tol_in(1));
-        let is_count = kernel == Kernel::Rectangular && !support.is_bounded() && sensitivity == 0.0;
+        let is_count = Crowd::suits(kernel, &support) && sensitivity == 0.0;
         match &self.data {
             Data::Rows(rows, None) if is_count && rows.weights.is_none() && tol > 0.0 => {
                 Crowded::new(rows, 2.0 * kernel.half_width() * h, tol, self.exec.step(0.5))

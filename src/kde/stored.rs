@@ -1,7 +1,7 @@
 //! A fit as bytes. `docs/format.md` gives the layout.
 //!
-//! What is stored is the model: atoms, kernel and bandwidth. Grids are rebuilt on loading, so
-//! stored fits do not depend on how sums are taken.
+//! What is stored is the model: atoms or a crowd, kernel and bandwidth. Grids are rebuilt on
+//! loading, so stored fits do not depend on how sums are taken.
 
 use serde::{Deserialize, Serialize};
 
@@ -89,8 +89,7 @@ impl Fit {
         if !is_sound {
             return Err(damaged("the bandwidth varies in a way that no fit's does"));
         }
-        let is_count =
-            kernel == Kernel::Rectangular && !support.is_bounded() && variation.is_none();
+        let is_count = Crowd::suits(kernel, &support) && variation.is_none();
         if crowd.as_ref().is_some_and(|crowd| !(is_count && crowd.is_sound(&atoms))) {
             return Err(damaged("the unsorted observations are not those of a fit"));
         }

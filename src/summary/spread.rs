@@ -21,7 +21,8 @@ const LANES: usize = 64;
 /// Finds the spread of a summary's sample more exactly than its atoms show it.
 pub(crate) type Measure<'a> = dyn Fn(&Summary, Wanted, &Exec) -> Result<Spread> + 'a;
 
-/// The part of a spread that must be exact. The quartiles take most of the time.
+/// The part of a spread that must be exact. The quartiles take most of the time, and where they
+/// are not wanted are left as the atoms show them.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Wanted {
     Deviation,

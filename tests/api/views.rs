@@ -71,3 +71,26 @@ fn a_coarse_window_is_right_at_its_nodes_and_noted() {
     let resolved = view(&fit, -20.0, 20.0, None);
     assert_close(oracle::area(&resolved.x, &resolved.y), 1.0, 1e-3);
 }
+
+#[test]
+fn far_outliers_end_in_zeros_with_every_kernel() {
+    for kernel in Kernel::ALL {
+        for far in [vec![5e13], vec![5e13, 1e20], vec![1e14, 1e20]] {
+            let values = [normal_scores(100), far].concat();
+            let fit = Kde::new().kernel(kernel).bandwidth(0.3).fit(&values).unwrap();
+            let View { x, y, notes } = default_view(&fit);
+            // What floats cannot show is noted, and is at most the two outliers' mass.
+            let allowed = if notes.is_empty() { 1e-3 } else { 0.03 };
+            assert_close(oracle::area(&x, &y), 1.0, allowed);
+        }
+    }
+}
+
+#[test]
+fn lone_boxes_take_few_nodes() {
+    let values: Vec<f64> = (0..1_000).map(|k| f64::from(k).powf(1.5)).collect();
+    let fit = Kde::new().kernel(Kernel::Rectangular).bandwidth(1e-3).fit(&values).unwrap();
+    let View { x, y, .. } = default_view(&fit);
+    assert_close(oracle::area(&x, &y), 1.0, 1e-3);
+    assert!(x.len() < 12 * values.len(), "{}", x.len());
+}

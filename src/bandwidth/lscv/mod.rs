@@ -67,13 +67,17 @@ impl Scale {
         Ok(Self { pairs, across_blocks, lowest: 0.0 })
     }
 
-    /// The finest scale whose longest lag still takes in K∗K at bandwidth `highest`.
-    fn reaching(score: &Score, highest: f64, exec: &Exec) -> Result<Self> {
+    /// The finest scale whose longest lag still takes in K∗K at bandwidth `highest`. It need serve
+    /// none below `lowest`.
+    fn reaching(score: &Score, highest: f64, lowest: f64, exec: &Exec) -> Result<Self> {
         // The Gaussian's transform ends early; the others' fall as a power of the frequency.
         let (lags, nodes_per_bandwidth) = match score.kernel {
             Kernel::Gaussian => (256, 3.0),
             _ => (1024, 24.0),
         };
+        let half_serves =
+            nodes_per_bandwidth * node_width(score.kernel, highest, lags / 2) <= lowest;
+        let lags = if half_serves { lags / 2 } else { lags };
         // Nodes finer than the cells would show the cells' own pattern, which corners pick up.
         let finest = 2.0 * score.summary.cell_width;
         let node_width = node_width(score.kernel, highest, lags).max(finest);

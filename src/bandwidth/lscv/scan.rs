@@ -52,7 +52,7 @@ impl Descent {
         while h >= lowest && h > 1e-300 {
             // Each trial's scale reaches a step to either side of it, for refining.
             if scales.last().is_none_or(|scale| h / STEP < scale.lowest) {
-                let finer = Scale::reaching(score, h * STEP, &exec.step(0.3))?;
+                let finer = Scale::reaching(score, h * STEP, lowest / STEP, &exec.step(0.3))?;
                 // A sketch leaves out more at a finer scale, and the step must not pass for a dip.
                 if let (Some(coarser), Some(_)) = (scales.last(), score.sketch) {
                     left_out += coarser.score(score, h) - finer.score(score, h);

@@ -89,6 +89,9 @@ impl Tally {
         let mut batch = [Atom { position: 0.0, mass: 0.0, self_pairs: 0.0 }; BATCH];
         for (start, packed) in (0..).step_by(BATCH).zip(self.packed[..lattice.cells].chunks(BATCH))
         {
+            if packed.iter().fold(0, |any, packed| any | packed) == 0 {
+                continue;
+            }
             // In sparse tails a branch for each cell would be a toss of a coin.
             let mut occupied = 0;
             for (cell, &packed) in (start..).zip(packed) {

@@ -1,7 +1,7 @@
 //! A crowd that is one byte for each narrow cell, for samples in which a few may be miscounted.
 //!
 //! A window ends in two cells, and takes half of each. So it is off by no more than a cell's cap,
-//! and observations that come to a full cell are kept exactly. The bytes do not grow with n.
+//! and observations that come to a full cell are kept exactly.
 
 use std::ops::Range;
 
@@ -36,6 +36,9 @@ pub(super) fn gather(
     /// This many empty cells cost about as much as one observation that is kept exactly.
     const SPAREST: f64 = 128.0;
     let size = rows.len() as f64;
+    if tol * size < LEAST_CAP {
+        return Ok(None);
+    }
     let mut allowed = CAUTION * tol * size * pilot.fullest_window(length);
     while allowed >= LEAST_CAP {
         let cap = allowed.min(MOST_CAP).floor();
@@ -44,7 +47,7 @@ pub(super) fn gather(
         let widest_gap = widest_gap.min(SPAREST * width * pilot.rows_per_value());
         let Some((from, to)) = pilot.unbroken(widest_gap, MOST_CELLS as f64 * width) else { break };
         let cells = ((to - from) / width).ceil() as usize;
-        if !can_be_told_apart(from, to, cells) {
+        if !are_possible(from, to, cells) {
             break;
         }
         let Tally { counts, strays, .. } =
@@ -58,9 +61,11 @@ pub(super) fn gather(
     Ok(None)
 }
 
-pub(super) fn can_be_told_apart(from: f64, to: f64, cells: usize) -> bool {
+/// Whether there may be so many cells, and floating-point numbers can tell them apart.
+pub(super) fn are_possible(from: f64, to: f64, cells: usize) -> bool {
     let width = (to - from) / cells as f64;
-    (1e-280..1e280).contains(&width)
+    cells <= MOST_CELLS + 1
+        && (1e-280..1e280).contains(&width)
         && from.abs().max(to.abs()) * f64::EPSILON < width * MEAN_PRECISION
 }
 
@@ -89,6 +94,8 @@ fn count(rows: &Rows, span: (f64, f64), cells: usize, cap: u8, exec: &Exec) -> R
     Ok(whole)
 }
 
+/// Aligned so that two threads' tallies share no cache line.
+#[repr(align(128))]
 struct Tally {
     span: (f64, f64),
     /// All that is outside the span comes to the last, which is full.

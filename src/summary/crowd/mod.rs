@@ -13,7 +13,9 @@ use crate::binning::linear::Strays;
 use crate::error::Result;
 use crate::exec::Exec;
 use crate::grid::Atom;
+use crate::kernel::Kernel;
 use crate::sample::Rows;
+use crate::support::Support;
 
 /// A crowd spans no gap in the pilot that is wider than this many windows, since a view takes all
 /// of its span to be occupied.
@@ -68,6 +70,11 @@ impl Crowded {
 type Gathered = Option<(Crowd, Strays)>;
 
 impl Crowd {
+    /// Whether an estimate with one bandwidth is a plain count.
+    pub fn suits(kernel: Kernel, support: &Support) -> bool {
+        kernel == Kernel::Rectangular && !support.is_bounded()
+    }
+
     pub fn mass(&self) -> f64 {
         self.weight
             * match &self.members {
@@ -81,8 +88,11 @@ impl Crowd {
     pub fn is_sound(&self, atoms: &[Atom]) -> bool {
         let Self { from, to, weight, .. } = *self;
         let is_sound = match &self.members {
-            Members::Values(values) => values.iter().all(|&value| value > from && value < to),
-            Members::Cells(counts) => cells::can_be_told_apart(from, to, counts.len()),
+            Members::Values(values) => {
+                values.len() <= values::MOST_ROWS
+                    && values.iter().all(|&value| value > from && value < to)
+            }
+            Members::Cells(counts) => cells::are_possible(from, to, counts.len()),
         };
         is_sound
             && weight > 0.0

@@ -12,7 +12,7 @@ use crate::sample::{BLOCK, Block, Rows};
 use crate::summary::pilot::Pilot;
 
 /// A query sorts the copy, and cannot be cancelled meanwhile.
-const MOST_ROWS: usize = 1 << 20;
+pub(super) const MOST_ROWS: usize = 1 << 20;
 
 pub(super) fn gather(rows: &Rows, pilot: &Pilot, widest_gap: f64, exec: &Exec) -> Result<Gathered> {
     let span = pilot.unbroken(widest_gap, f64::MAX).filter(|_| rows.len() <= MOST_ROWS);
