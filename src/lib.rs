@@ -23,6 +23,7 @@ mod exec;
 mod container;
 mod fft;
 mod grid;
+mod guide;
 mod kernel;
 mod quadrature;
 mod support;

@@ -5,10 +5,9 @@
 
 use super::{Estimate, Model, accuracy};
 use crate::exec::vectorised;
-use crate::grid::skip;
+use crate::guide::Guide;
 use crate::quadrature::{self, GAUSS};
 
-/// A power of two, so that multiplying by it is exact.
 const GUIDE_STEPS: usize = 1 << 10;
 
 #[derive(Clone, Copy, Debug)]
@@ -76,8 +75,7 @@ impl Shape {
 pub(crate) struct Table {
     /// In order, each with some mass.
     panels: Vec<Panel>,
-    /// The panel in which each of some even steps of probability is reached (Chen and Asau 1974).
-    guide: Vec<usize>,
+    guide: Guide,
     /// Points that show every feature, with the density at each. Gaps are edged with zeros.
     pub nodes: Vec<(f64, f64)>,
 }
@@ -85,7 +83,7 @@ pub(crate) struct Table {
 impl Table {
     pub(super) fn new(model: &Model, estimate: &Estimate) -> Self {
         let (width, corners) = (accuracy::panel_width(model.tol, model.kernel), estimate.corners());
-        let mut table = Self { panels: Vec::new(), guide: Vec::new(), nodes: Vec::new() };
+        let mut table = Self { panels: Vec::new(), guide: Guide::default(), nodes: Vec::new() };
         let stretches = estimate.stretches(model.kernel.practical_reach());
         for (index, stretch) in stretches.iter().enumerate() {
             let (from, to) = (stretch.from, stretch.to);
@@ -116,12 +114,7 @@ impl Table {
         for panel in &mut table.panels {
             (panel.below, panel.through) = (panel.below / total, panel.through / total);
         }
-        let (all_but_last, mut index) = (&table.panels[..table.panels.len().saturating_sub(1)], 0);
-        table.guide.extend((0..=GUIDE_STEPS).map(|step| {
-            index =
-                skip(all_but_last, index, |panel| panel.through < step as f64 / GUIDE_STEPS as f64);
-            index
-        }));
+        table.guide = Guide::new(&table.panels, GUIDE_STEPS, |panel| panel.through);
         table
     }
 
@@ -196,10 +189,7 @@ impl Table {
     /// The panel in which a probability is reached, and the share of its mass that that takes.
     #[inline(always)]
     fn locate(&self, probability: f64) -> (&Panel, f64) {
-        let step = ((probability * GUIDE_STEPS as f64) as usize).min(GUIDE_STEPS - 1);
-        let (first, last) = (self.guide[step], self.guide[step + 1]);
-        let passed = self.panels[first..last].partition_point(|panel| panel.through < probability);
-        let panel = &self.panels[first + passed];
+        let panel = &self.panels[self.guide.find(&self.panels, probability, |panel| panel.through)];
         (panel, (probability - panel.below) / (panel.through - panel.below))
     }
 

@@ -4,6 +4,7 @@ use glam::{DMat3, DVec3};
 
 use crate::error::{Result, ensure};
 use crate::exec::Exec;
+use crate::guide::Guide;
 use crate::joint::cloud::{Point, moments};
 use crate::joint::density::{JointDensity, Probe, Sampler};
 use crate::matrix::entries;
@@ -67,7 +68,8 @@ impl JointDensity {
     /// Fills `out` with independent draws, as the columns of a matrix: first every draw's first
     /// coordinate, and so on. A seed gives the same draws in every language.
     pub fn draw(&self, seed: u64, out: &mut [f64], exec: &Exec) -> Result<()> {
-        const DRAWS_PER_REPORT: usize = 1 << 12;
+        const MOST_AT_ONCE: usize = 1 << 16;
+        const NANOSECONDS: f64 = 50.0;
         /// Over the heaviest probe, for the places between probes.
         const HEADROOM: f64 = 1.2;
         let (dimensions, room) = (self.dimensions(), out.len());
@@ -92,25 +94,25 @@ impl JointDensity {
             Some(*through)
         });
         let (through, count): (Vec<f64>, _) = (running.collect(), room / dimensions);
-        let mut propose = || {
-            let target = uniform() * through[through.len() - 1];
-            let index = through.partition_point(|&through| through < target);
-            let (x, share) = sampler.place(index, DVec3::new(uniform(), uniform(), uniform()));
-            envelope
-                .is_none_or(|most| uniform() * most <= share * estimator.parts(x).1)
-                .then_some(x)
+        let (total, steps) =
+            (through[through.len() - 1], through.len().min(count).next_power_of_two());
+        let guide = Guide::new(&through, steps, |through| through / total);
+        let propose = |[pick, x, y, z, test]: [f64; 5]| {
+            let index = guide.find(&through, pick, |through| through / total);
+            let (x, share) = sampler.place(index, DVec3::new(x, y, z));
+            envelope.is_none_or(|most| test * most <= share * estimator.parts(x).1).then_some(x)
         };
-        let mut row = 0;
-        for attempt in (0_usize..).take_while(|_| count > 0) {
-            if attempt.is_multiple_of(DRAWS_PER_REPORT) {
-                exec.report(row as f64 / count as f64)?;
-            }
-            if let Some(x) = propose() {
+        let nanoseconds = NANOSECONDS + envelope.map_or(0.0, |_| estimator.nanoseconds());
+        let (mut row, mut tries, mut proposals) = (0, Vec::new(), Vec::new());
+        while row < count {
+            exec.report(row as f64 / count as f64)?;
+            tries.clear();
+            tries.resize_with((count - row).min(MOST_AT_ONCE), || [(); 5].map(|()| uniform()));
+            proposals.resize(tries.len(), None);
+            exec.without_progress().fill(&mut proposals, nanoseconds, |k| propose(tries[k]))?;
+            for x in proposals.iter().flatten() {
                 (0..dimensions).for_each(|axis| out[axis * count + row] = x[axis]);
                 row += 1;
-            }
-            if row == count {
-                break;
             }
         }
         Ok(())
