@@ -38,6 +38,20 @@ fn the_sample_of_version_1_opens() {
     assert_close(fit.pdf(4.45), direct.pdf(4.45), 1e-4);
 }
 
+/// One holds its observations, and the other their counts in cells.
+#[test]
+fn the_unsorted_samples_of_version_2_open() {
+    let values = data::lehmer_normal(2_100);
+    let direct = DirectSum::new(&values, None, Kernel::Rectangular, 0.3);
+    let rows = include_bytes!("../data/rectangular-rows-v2.kernfold").as_slice();
+    let cells = include_bytes!("../data/rectangular-cells-v2.kernfold").as_slice();
+    for (bytes, tol) in [(rows, 1e-4), (cells, 0.02)] {
+        let fit = Fit::from_bytes(bytes).unwrap();
+        assert_eq!((fit.size(), fit.tol()), (2_100.0, tol));
+        assert_close(fit.pdf(0.1), direct.pdf(0.1), tol);
+    }
+}
+
 #[test]
 fn truncation_and_flipped_bits_are_refused() {
     let bytes = kde(&data::galaxies()).unwrap().to_bytes();
