@@ -44,9 +44,22 @@ static R_xlen_t field_index(SEXP list, const char *name) {
     refuse(KERNFOLD_ERROR_INTERNAL, "no field '%s'", name);
 }
 
+// `name` is a literal, whose address finds its symbol sooner than R's own table does.
+static SEXP symbol_of(const char *name) {
+    enum { SLOTS = 509 };
+    static const char *names[SLOTS];
+    static SEXP symbols[SLOTS];
+    size_t slot = (uintptr_t)name % SLOTS;
+    if (names[slot] != name) {
+        symbols[slot] = Rf_install(name);
+        names[slot] = name;
+    }
+    return symbols[slot];
+}
+
 // An element of a list, or an argument in a function's frame, which is evaluated if need be.
 SEXP get_field(SEXP holder, const char *name) {
-    if (Rf_isEnvironment(holder)) return Rf_eval(Rf_install(name), holder);
+    if (Rf_isEnvironment(holder)) return Rf_eval(symbol_of(name), holder);
     return VECTOR_ELT(holder, field_index(holder, name));
 }
 
