@@ -16,7 +16,7 @@ DATA = ("normal", "sorted", "rounded", "heavy")
 LANGUAGES = ("rust", "c", "r", "julia")
 
 # `least` and `most` for each effort.
-SECONDS = {"high": (0.1, 0.3)} | dict.fromkeys(("usual", "low", "slow"), (0.015, 0.15))
+SECONDS = {"high": (0.1, 0.3), "usual": (0.015, 0.15), "low": (0.015, 0.15)}
 
 
 class Case(NamedTuple):
@@ -99,12 +99,6 @@ def make_case(job: dict[str, str], data: str, n: int, patience: float) -> Case:
     )
 
 
-def is_worth_waiting(effort: str, data: str, n: int) -> bool:
-    if effort == "slow" and data == "heavy":
-        return n <= 10**4
-    return data == "normal" or effort in ("high", "usual") or n < SIZES[-1]
-
-
 def make_plan(jobs: list[str], sizes: list[int], data: list[str], patience: float) -> list[Case]:
     """An empty list chooses all. Cases that share a file are together, so it is read once."""
     cases = (
@@ -113,7 +107,7 @@ def make_plan(jobs: list[str], sizes: list[int], data: list[str], patience: floa
         for kind in data or DATA
         for n in sizes or SIZES
         if not jobs or job["job"] in jobs
-        if data or is_worth_waiting(job["effort"], kind, n)
+        if data or kind == "normal" or job["effort"] != "low" or n < SIZES[-1]
     )
     return sorted(cases, key=lambda case: (case.n, case.file))
 
