@@ -11,7 +11,9 @@ pub(crate) const WHOLE: f64 = (1_u64 << 52) as f64;
 
 /// An index from the `k`th run of `stride` items, placed so as to keep step with no pattern.
 pub(crate) fn strided_index(k: usize, stride: f64) -> usize {
-    ((k as f64 + (k as f64 * GOLDEN).fract()) * stride) as usize
+    // Without SSE4.1, `fract` is a call into the C library.
+    let turns = k as f64 * GOLDEN;
+    ((k as f64 + (turns - turns as i64 as f64)) * stride) as usize
 }
 
 /// The largest size of an observation or bandwidth. It leaves room to add and subtract them.
@@ -135,6 +137,12 @@ pub(crate) fn power_of_two_below(value: f64) -> f64 {
 
 /// No cell is so narrow that floating-point numbers in it are this share of its width apart.
 pub(crate) const MEAN_PRECISION: f64 = 1.0 / 1024.0;
+
+/// Whether floating-point numbers from `from` to `to` are less than this `share` of a cell apart,
+/// and the cell's width is safe to divide by.
+pub(crate) fn resolves_cells(from: f64, to: f64, width: f64, share: f64) -> bool {
+    (1e-280..1e280).contains(&width) && from.abs().max(to.abs()) * f64::EPSILON < width * share
+}
 
 /// Consecutive cells, whose edges are multiples of their width.
 #[derive(Clone, Copy, Debug)]

@@ -3,20 +3,26 @@
 //! A poor choice costs time and never accuracy: what falls outside the cells is kept exactly,
 //! and cells that prove too wide are made again.
 
-use std::sync::LazyLock;
-
 use crate::binning::linear::MAX_CELLS;
 use crate::exec::Exec;
-use crate::grid::{GOLDEN, Lattice, MEAN_PRECISION};
+use crate::grid::{Lattice, MEAN_PRECISION, resolves_cells, strided_index};
 use crate::kernel::GAUSSIAN_PEAK;
 use crate::sample::{MAX_MAGNITUDE, Rows};
 use crate::support::Support;
 
 const ROWS: usize = 256;
 
-/// A place in each of that many strides, which keeps step with no pattern.
-static PLACES: LazyLock<[f64; ROWS]> =
-    LazyLock::new(|| std::array::from_fn(|k| k as f64 + (k as f64 * GOLDEN).fract()));
+/// The usable values among `count` rows from across the sample, in order.
+pub(super) fn probe(rows: &Rows, count: usize) -> Vec<f64> {
+    let stride = rows.len() as f64 / count as f64;
+    let mut picks: Vec<usize> = (0..count).map(|k| strided_index(k, stride)).collect();
+    if rows.weights.is_some() {
+        picks.retain(|&row| rows.weight(row) > 0.0);
+    }
+    let mut values = rows.values.pick(&picks);
+    values.retain(|value| value.abs() <= MAX_MAGNITUDE);
+    super::exact::sorted(values, &Exec::default()).expect("nothing can cancel it")
+}
 
 /// Sorted values from across the sample.
 pub(super) struct Pilot {
@@ -29,15 +35,7 @@ pub(super) struct Pilot {
 impl Pilot {
     /// `None` when too few of the rows that were looked at are usable.
     pub fn draw(rows: &Rows) -> Option<Self> {
-        let stride = rows.len() as f64 / ROWS as f64;
-        let mut picks: Vec<usize> =
-            PLACES.iter().map(|place| (place * stride) as i64 as usize).collect();
-        if rows.weights.is_some() {
-            picks.retain(|&row| rows.weight(row) > 0.0);
-        }
-        let mut values = rows.values.pick(&picks);
-        values.retain(|value| value.abs() <= MAX_MAGNITUDE);
-        let values = super::exact::sorted(values, &Exec::default()).ok()?;
+        let values = probe(rows, ROWS);
         (values.len() >= ROWS / 8).then_some(Self {
             values,
             rows: rows.len(),
@@ -146,8 +144,7 @@ impl Pilot {
         let to = (high + margin).min(self.support.upper - width);
 
         // A cell's mean must be placed to a small part of its width.
-        let representable = (1e-280..1e280).contains(&width)
-            && from.abs().max(to.abs()) * f64::EPSILON < width * MEAN_PRECISION;
+        let representable = resolves_cells(from, to, width, MEAN_PRECISION);
         (representable && from <= to && 5 * crowded.len() >= values.len())
             .then(|| Lattice::covering(from, to, width))
     }

@@ -9,7 +9,7 @@ use super::{Crowd, Gathered, Members};
 use crate::binning::linear::Strays;
 use crate::error::Result;
 use crate::exec::{Exec, prefetch};
-use crate::grid::{Atom, MEAN_PRECISION, WHOLE};
+use crate::grid::{Atom, MEAN_PRECISION, WHOLE, resolves_cells};
 use crate::sample::lanes::for_each_where;
 use crate::sample::{Block, Rows, pieces};
 use crate::summary::pilot::Pilot;
@@ -63,10 +63,7 @@ pub(super) fn gather(
 
 /// Whether there may be so many cells, and floating-point numbers can tell them apart.
 pub(super) fn are_possible(from: f64, to: f64, cells: usize) -> bool {
-    let width = (to - from) / cells as f64;
-    cells <= MOST_CELLS + 1
-        && (1e-280..1e280).contains(&width)
-        && from.abs().max(to.abs()) * f64::EPSILON < width * MEAN_PRECISION
+    cells <= MOST_CELLS + 1 && resolves_cells(from, to, (to - from) / cells as f64, MEAN_PRECISION)
 }
 
 /// Which rows come to a full cell depends on their order. So on any number of threads, the odd

@@ -3,10 +3,9 @@
 //! They stay open from chunk to chunk, until the stream moves away or draws together.
 
 use crate::binning::linear::MAX_CELLS;
-use crate::exec::Exec;
-use crate::grid::{Lattice, power_of_two_below, strided_index};
-use crate::sample::{MAX_MAGNITUDE, Rows};
-use crate::summary::exact;
+use crate::grid::{Lattice, power_of_two_below, resolves_cells};
+use crate::sample::Rows;
+use crate::summary::pilot;
 
 const MOST_LATTICES: usize = 3;
 
@@ -67,12 +66,7 @@ fn holds(lattice: &Lattice, x: f64) -> bool {
 
 /// The distinct usable values among `count` rows from across the chunk, in order.
 fn probe(rows: &Rows, count: usize) -> Vec<f64> {
-    let stride = rows.len() as f64 / count as f64;
-    let row = |i: usize| strided_index(i, stride);
-    let present = (0..count).map(row).filter(|&row| rows.weight(row) > 0.0);
-    let mut values: Vec<f64> = present.map(|row| rows.values.get(row)).collect();
-    values.retain(|value| value.abs() <= MAX_MAGNITUDE);
-    let mut values = exact::sorted(values, &Exec::default()).expect("nothing can cancel it");
+    let mut values = pilot::probe(rows, count);
     values.dedup();
     values
 }
@@ -94,7 +88,6 @@ fn over_most_crowded(values: &[f64], cells: usize, [least, greatest]: [f64; 2]) 
     // What is beyond the extremes so far is kept exactly, so they are always known.
     let from = (near[0].midpoint(near[near.len() - 1]) - span / 2.0).max(least + 2.0 * width);
     let to = (from + span).min(greatest - 2.0 * width);
-    let is_representable =
-        (1e-280..1e280).contains(&width) && from.abs().max(to.abs()) * f64::EPSILON < width / 4.0;
+    let is_representable = resolves_cells(from, to, width, 1.0 / 4.0);
     (is_representable && from <= to).then(|| Lattice::covering(from, to, width))
 }
