@@ -4,6 +4,7 @@
 # make test-cross the C tests for Windows under wine and for Arm under qemu, with the oldest Rust
 # make r-package  an R source package that holds all the Rust that it needs
 # make bench      every feature in every language, beside the peers, which it installs
+# make bench-targets  the part of that which the speed targets rest on, through R
 # make install    the libraries, headers, and pkg-config and CMake files
 #
 # To cross-compile, set CC, CXX and RUST_TARGET.
@@ -49,7 +50,7 @@ VALGRIND := valgrind --quiet --error-exitcode=1 --leak-check=full \
 SUITES := test-rust test-r test-julia test-c test-same-bits test-limits test-mpi \
     test-install-c test-install-rust test-install-r test-install-julia
 
-.PHONY: all demo header install uninstall r-package bench bench-build mutations clean lint
+.PHONY: all demo header install uninstall r-package bench bench-targets bench-build mutations clean lint
 .PHONY: test ci test-c-plain test-cross $(SUITES)
 .DELETE_ON_ERROR:
 # Cargo and R run jobs of their own, and warn of a job server that they cannot reach.
@@ -143,8 +144,13 @@ $(BUILD)/same-bits: tests/same_bits/write.c $(TEST_INPUTS)
 $(BUILD)/refuse: tests/limits/refuse.c tests/bench/clock.h $(TEST_INPUTS)
 	$(C99) -Ibindings/c/tests -o $@ $< $(LINK_SHARED)
 
-$(BUILD)/bench: tests/bench/driver.c tests/bench/clock.h $(TEST_INPUTS)
+BENCH_DRIVERS := $(BUILD)/bench $(BUILD)/bench-cpp
+
+$(BUILD)/bench: tests/bench/driver.c $(wildcard tests/bench/*.h) $(TEST_INPUTS)
 	$(C99) -Ibindings/c/tests -o $@ $< $(LINK_SHARED)
+
+$(BUILD)/bench-cpp: tests/bench/driver.cpp $(wildcard tests/bench/*.h) $(TEST_INPUTS)
+	$(CXX17) -Ibindings/c/tests -o $@ $< $(LINK_SHARED)
 
 # The R and Julia packages, for scripts run under WITH_PACKAGES. R runs the same cargo command as
 # above, which has nothing left to do.
@@ -195,7 +201,7 @@ test-c-plain: $(TEST_PROGRAMS)
 
 test-c: $(SHARED)
 	$(NEED) c
-	$(SUBMAKE) test-c-plain $(BUILD)/bench
+	$(SUBMAKE) test-c-plain $(BENCH_DRIVERS)
 	$(CXX) -std=c++11 $(WARNINGS) -fsyntax-only -x c++ include/kernfold.h
 	@echo Under valgrind; $(call run_each,$(VALGRIND))
 
@@ -250,18 +256,23 @@ test-cross:
 
 # Benchmarking. Each variable is a list, and all by default. For example:
 # make bench JOBS="auto 2d_given" SIZES="100 1e6" DATA="normal heavy" LANGUAGES="c r python"
+# JOBS=calls chooses the calls of tests/bench/calls.R.
 # PATIENCE multiplies the time spent on each case, for steadier figures.
 PATIENCE ?= 1
 
 PYTHON_TOOL := PYTHONDONTWRITEBYTECODE=1 "$(VENV)/bin/python"
 
-bench-build: $(BUILD)/bench $(BUILD)/refuse $(R_PACKAGE) $(JULIA_PACKAGE)
-	$(NEED) python
+bench-build: $(BENCH_DRIVERS) $(BUILD)/refuse $(R_PACKAGE) $(JULIA_PACKAGE)
+	$(NEED) python peers
 	cargo build --release --locked --example bench
 
 bench: bench-build
 	$(WITH_PACKAGES) $(PYTHON_TOOL) tests/bench/run.py $(TARGET) --jobs $(JOBS) --sizes $(SIZES) \
-	    --data $(DATA) --languages $(LANGUAGES) --patience $(PATIENCE)
+	    --data $(DATA) --languages $(LANGUAGES) --patience $(PATIENCE) $(BRIEF)
+
+bench-targets: LANGUAGES = r python sum
+bench-targets: BRIEF = --brief
+bench-targets: bench
 
 lint:
 	cargo fmt --check

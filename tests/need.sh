@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs whichever tools are missing for the named parts of the tests: c, install, mpi, r, julia,
-# python, cross.
+# python, peers, cross.
 set -eu
 
 missing=
@@ -17,10 +17,10 @@ suggested_by_r() {
         grep -Evx '|grid|methods|parallel|splines|stats4|tools|utils' | sed 's/^/r-cran-/'
 }
 
-# Where there is no dpkg, R's own check names what it lacks.
+# r_packages DEBIAN_PACKAGE... Where there is no dpkg, R itself names what it lacks.
 r_packages() {
     command -v dpkg-query >/dev/null || return 0
-    for package in $(cat bindings/r/tools/debian-packages.txt; suggested_by_r); do
+    for package; do
         dpkg-query --show --showformat='${Status}' "$package" 2>/dev/null | grep -q ' installed' ||
             missing="$missing $package"
     done
@@ -71,7 +71,8 @@ for part; do
     c) program c++ g++; program valgrind valgrind ;;
     install) program c++ g++; program cmake cmake; program pkg-config pkg-config; program git git ;;
     mpi) program mpicc libmpich-dev; program mpirun mpich ;;
-    r) program R r-base-dev; r_packages ;;
+    r) program R r-base-dev; r_packages $(cat bindings/r/tools/debian-packages.txt; suggested_by_r) ;;
+    peers) r_packages r-cran-logspline ;;
     julia) program git git; provide_julia ;;
     python) python3 -c 'import ensurepip' 2>/dev/null || missing="$missing python3-venv" ;;
     cross) cross_tools; provide_oldest_rust ;;

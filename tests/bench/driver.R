@@ -3,7 +3,7 @@
 library(kernfold)
 options(warn = -1L)
 source(commandArgs(trailingOnly = TRUE))
-for (package in c("KernSmooth", "ks", "MASS", "quantreg")) {
+for (package in c("KernSmooth", "ks", "logspline", "MASS", "quantreg")) {
   loadNamespace(package)
 }
 
@@ -13,6 +13,10 @@ scored_rows <- 100L
 chain_count <- 4L
 chunk_rows <- 1e6
 group_rows <- 50L
+cluster_rows <- 5L
+period <- c(-2, 2)
+# A longer call is stopped, and reported as a failure.
+longest_seconds <- 20
 
 group_labels <- function(case) (seq_len(case$n) - 1L) %/% group_rows
 
@@ -40,27 +44,41 @@ fit_curve <- function(fit) {
 # A call as a user would write it, with only the arguments that the case needs.
 fitter <- function(case, bw) {
   has <- function(option) grepl(option, case$options, fixed = TRUE)
-  weights <- if (has("weights")) read_shares(case)
-  chain <- if (has("chains")) rep(1:chain_count, each = case$n / chain_count)
+  delayedAssign("weights", read_shares(case))
+  delayedAssign("chain", rep(1:chain_count, each = case$n / chain_count))
+  delayedAssign("counts", 1L + (seq_len(case$n) - 1L) %% 3L)
+  delayedAssign("cluster", (seq_len(case$n) - 1L) %/% cluster_rows)
+  bounds <- if (has("bounded")) c(0, Inf) else if (has("periodic")) period
   arguments <- list(
     bw = bw,
     kernel = if (case$kernel != "gaussian") case$kernel,
     weights = if (has("weights")) quote(weights),
     chain = if (has("chains")) quote(chain),
-    bounds = if (has("bounded")) rep(list(c(0, Inf)), case$dim),
+    counts = if (has("counts")) quote(counts),
+    cluster = if (has("clusters")) quote(cluster),
+    bounds = if (!is.null(bounds)) rep(list(bounds), case$dim),
+    periodic = if (has("periodic")) TRUE,
     transform = if (has("log")) "log",
     adaptive = if (has("adaptive")) TRUE,
     n = if (case$nodes > 0L) case$nodes
   )
+  lapply(arguments, eval, environment()) # Before the clock starts.
   call <- as.call(c(quote(kde), quote(x), Filter(length, arguments)))
   as.function(list(x = NULL, call))
 }
 
 accumulating <- function(x, fit) {
-  chunks <- lapply(seq(1, length(x), chunk_rows), function(first) {
-    x[first:min(first + chunk_rows - 1, length(x))]
+  chunks <- lapply(seq(1, NROW(x), chunk_rows), function(first) {
+    rows <- first:min(first + chunk_rows - 1, NROW(x))
+    if (is.matrix(x)) x[rows, ] else x[rows]
   })
-  function() fit(Reduce(push, chunks, accumulator()))
+  function() fit(Reduce(push, chunks, accumulator(NCOL(x))))
+}
+
+testing <- function(x) {
+  first <- head(x, length(x) / 2)
+  second <- tail(x, length(x) / 2)
+  function() kde_test(first, second, seed = 1)$statistic[[1L]]
 }
 
 ours <- function(case, x) {
@@ -89,22 +107,25 @@ ours <- function(case, x) {
     conditional = function() conditional(fit(x), c(0, NA)),
     scores = function() predict(fit(x), x[seq_len(scored_rows), ], log = TRUE),
     fitted = function() kde_fitted(x, bw, leave_out = TRUE, log = TRUE),
-    test = function() {
-      half <- seq_len(case$n / 2)
-      kde_test(x[half], x[-half], seed = 1)$statistic[[1L]]
-    },
+    test = testing(x),
+    cv = function() cv_score(x, case$h, bw),
+    store = function() kde_from_bytes(fit(x)$stored),
+    table = function() kde_table(x, probability, bw = bw)$mode,
     contours = function() contours(fit(x), probability)[[1L]]$level,
     function() coef(fit_dist(x, case$call))
   )
 }
 
-new_timer <- function(prepare, case, x) {
+new_timer <- function(prepare, tool, case, x) {
   timer <- list2env(list(best = Inf, spent = 0, batches = 0L, calls = 1L))
+  timer$threads <- if (tool == "r1") 1L
   attempt(timer, timer$task <- prepare(case, x))
   timer
 }
 
 attempt <- function(timer, step) {
+  setTimeLimit(elapsed = longest_seconds)
+  on.exit(setTimeLimit())
   tryCatch(step, error = function(error) {
     timer$failure <- gsub("\\s+", " ", conditionMessage(error))
     timer$best <- NaN
@@ -114,6 +135,7 @@ attempt <- function(timer, step) {
 time_batch <- function(timer) {
   task <- timer$task
   calls <- seq_len(timer$calls)
+  options(kernfold.threads = timer$threads)
   start <- unclass(Sys.time())
   for (call in calls) answer <- task()
   seconds <- unclass(Sys.time()) - start
@@ -139,7 +161,7 @@ take_turns <- function(timers, case) {
 report <- function(timer, tool, case, x) {
   answer <- timer$answer
   check <- NaN
-  if (tool == "r" && is.null(timer$failure)) {
+  if (tool %in% c("r", "r1") && is.null(timer$failure)) {
     if (inherits(answer, "kernfold")) answer <- fit_curve(answer)
     values <- if (is.list(answer)) answer$values else answer
     check <- values[[length(values) %/% 2L + 1L]]
@@ -163,8 +185,11 @@ for (cases in split(plan, factor(plan$file, unique(plan$file)))) {
   x <- read_sample(cases[1L, ])
   for (case in .mapply(list, cases, NULL)) {
     named <- intersect(strsplit(case$peers, ",")[[1L]], names(peers))
-    timers <- lapply(c(r = ours, peers[named]), new_timer, case, x)
-    take_turns(timers, case)
+    # At the largest size a second run of every job would take minutes.
+    is_also_alone <- case$n < 1e7 || case$job %in% c("default", "gaussian")
+    tools <- c(r = ours, r1 = if (is_also_alone) ours, peers[named])
+    timers <- Map(new_timer, tools, names(tools), list(case), list(x))
+    capture.output(take_turns(timers, case)) # Some peers print their doubts.
     for (tool in names(timers)) report(timers[[tool]], tool, case, x)
   }
 }

@@ -4,27 +4,14 @@
 
 #include <setjmp.h>
 
-#include "clock.h"
-#include "support.h"
-
-enum { CHAINS = 4, CHUNK_ROWS = 1000000, GROUP_ROWS = 50, WORD = 100 };
-
-static const double PROBABILITY = 0.9;
-static const double EACH_FACTORS[] = {0.25, 0.5, 1, 2, 4};
-
-// The first fields of a line of the plan.
-typedef struct {
-    char name[WORD], file[WORD], call[WORD], kernel[WORD], bandwidth[WORD], options[WORD];
-    char shares[WORD];
-    size_t n, dim, nodes;
-    double h, least, most;
-} Case;
+#include "plan.h"
 
 // A case, with all that is made before the clock starts.
-typedef struct {
+typedef struct Task {
     const Case *plan;
     kernfold_column columns[KERNFOLD_MAX_COLUMNS], shares, labels;
     kernfold_window windows[KERNFOLD_MAX_COLUMNS];
+    kernfold_support supports[KERNFOLD_MAX_COLUMNS];
     kernfold_sample sample;
     kernfold_options options;
     kernfold_fit *fitted;
@@ -34,22 +21,6 @@ typedef struct {
 static jmp_buf refusal;
 #define TRY(function, ...)                                                                        \
     (function(__VA_ARGS__, &error) == KERNFOLD_OK ? (void)0 : longjmp(refusal, 1))
-
-static int is(const char *word, const char *other) { return strcmp(word, other) == 0; }
-
-static void *allocate(size_t count, size_t size) {
-    void *memory = malloc(count * size);
-    CHECK(memory);
-    return memory;
-}
-
-static double *read_doubles(const char *path, size_t count) {
-    double *values = allocate(count, sizeof *values);
-    FILE *file = fopen(path, "rb");
-    CHECK(file && fread(values, sizeof *values, count, file) == count);
-    fclose(file);
-    return values;
-}
 
 static kernfold_fit *new_fit(const Task *task, const kernfold_sample *sample) {
     kernfold_fit *fit;
@@ -96,19 +67,42 @@ static double run_each(const Task *task) {
 }
 
 static double run_accumulate(const Task *task) {
-    const double *x = task->columns[0].data;
     kernfold_accumulator *accumulator;
-    TRY(kernfold_accumulator_new, 1, KERNFOLD_DEFAULT_MEMORY, &accumulator);
+    TRY(kernfold_accumulator_new, task->plan->dim, KERNFOLD_DEFAULT_MEMORY, &accumulator);
     for (size_t first = 0; first < task->plan->n; first += CHUNK_ROWS) {
         const size_t left = task->plan->n - first;
-        const kernfold_column column = doubles(x + first, left < CHUNK_ROWS ? left : CHUNK_ROWS);
-        const kernfold_sample chunk = sample_of(&column);
+        kernfold_column columns[KERNFOLD_MAX_DIMENSIONS];
+        kernfold_sample chunk = task->sample;
+        chunk.columns = columns;
+        for (size_t axis = 0; axis < chunk.dimensions; axis++) {
+            const double *x = task->columns[axis].data;
+            columns[axis] = doubles(x + first, left < CHUNK_ROWS ? left : CHUNK_ROWS);
+        }
         TRY(kernfold_accumulator_push, accumulator, &chunk, NULL);
     }
     const kernfold_sample all = {.size = sizeof all, .accumulator = accumulator};
     kernfold_fit *fit = new_fit(task, &all);
     kernfold_accumulator_free(accumulator);
-    return heights(task, fit, 1);
+    return heights(task, fit, task->plan->dim);
+}
+
+static double run_store(const Task *task) {
+    kernfold_fit *fit = new_fit(task, &task->sample), *opened;
+    kernfold_bytes *bytes;
+    const uint8_t *data;
+    size_t count;
+    TRY(kernfold_fit_to_bytes, fit, &bytes);
+    TRY(kernfold_bytes_data, bytes, &data, &count);
+    TRY(kernfold_fit_from_bytes, data, count, &opened);
+    kernfold_bytes_free(bytes);
+    kernfold_fit_free(fit);
+    return heights(task, opened, task->plan->dim);
+}
+
+static double run_cv(const Task *task) {
+    double score;
+    TRY(kernfold_cv_score, &task->sample, &task->options, &task->plan->h, 1, &score);
+    return score;
 }
 
 // Frees the fits, once each has its nodes. The first `lines` have one axis, and the rest two.
@@ -127,8 +121,10 @@ static double run_groups(const Task *task) {
     return middle;
 }
 
-static double run_corner(const Task *task) {
-    enum { LINES = 3, PANELS = 6 };
+enum { LINES = 3, PANELS = 6 };
+
+// The first `count` panels of a corner plot: each column, and then each pair.
+static void fit_panels(const Task *task, size_t count, kernfold_fit **fits) {
     const kernfold_column *x = task->columns, outer[] = {x[0], x[2]};
     const kernfold_column *columns[PANELS] = {x, x + 1, x + 2, x, outer, x + 1};
     kernfold_sample panels[PANELS];
@@ -140,9 +136,36 @@ static double run_corner(const Task *task) {
         samples[i] = &panels[i];
         options[i] = &task->options;
     }
+    TRY(kernfold_fit_batch, samples, options, count, NULL, fits, NULL);
+}
+
+static double run_corner(const Task *task) {
     kernfold_fit *fits[PANELS];
-    TRY(kernfold_fit_batch, samples, options, PANELS, NULL, fits, NULL);
+    fit_panels(task, PANELS, fits);
     return first_heights(task, fits, PANELS, LINES);
+}
+
+static double run_table(const Task *task) {
+    kernfold_fit *fits[LINES];
+    double highest[LINES], moment;
+    fit_panels(task, LINES, fits);
+    for (size_t i = 0; i < LINES; i++) {
+        kernfold_modes *modes;
+        kernfold_region *region;
+        const double *positions;
+        size_t count;
+        TRY(kernfold_fit_median, fits[i], &moment, NULL);
+        TRY(kernfold_fit_mean, fits[i], &moment, 1);
+        TRY(kernfold_fit_variance, fits[i], &moment, 1);
+        TRY(kernfold_fit_hdr, fits[i], PROBABILITY, &region);
+        TRY(kernfold_fit_modes, fits[i], &modes);
+        TRY(kernfold_modes_positions, modes, 0, &positions, &count);
+        highest[i] = positions[0];
+        kernfold_modes_free(modes);
+        kernfold_region_free(region);
+        kernfold_fit_free(fits[i]);
+    }
+    return highest[LINES / 2];
 }
 
 static double run_query(const Task *task) {
@@ -220,7 +243,6 @@ static double run_conditional(const Task *task) {
 }
 
 static double run_scores(const Task *task) {
-    enum { SCORED_ROWS = 100 };
     kernfold_fit *fit = new_fit(task, &task->sample);
     kernfold_column points[KERNFOLD_MAX_COLUMNS];
     double logs[SCORED_ROWS];
@@ -242,7 +264,6 @@ static double run_fitted(const Task *task) {
 }
 
 static double run_test(const Task *task) {
-    enum { REPLICATES = 1999 };
     const double *values = task->columns[0].data;
     const size_t half = task->plan->n / 2;
     const kernfold_column halves[] = {doubles(values, half), doubles(values + half, half)};
@@ -292,7 +313,8 @@ static Run find_run(const char *call) {
         {"groups", run_groups},     {"corner", run_corner},
         {"contours", run_contours}, {"conditional", run_conditional},
         {"scores", run_scores},     {"fitted", run_fitted},
-        {"test", run_test},
+        {"test", run_test},         {"store", run_store},
+        {"table", run_table},       {"cv", run_cv},
     };
     for (size_t i = 0; i < COUNT(runs); i++)
         if (is(call, runs[i].call)) return runs[i].run;
@@ -300,8 +322,8 @@ static Run find_run(const char *call) {
 }
 
 static void prepare(Task *task, const Case *plan, const double *x) {
-    static const kernfold_support positive[] = {
-        {.upper = INFINITY}, {.upper = INFINITY}, {.upper = INFINITY}};
+    const kernfold_support positive = {0, INFINITY, KERNFOLD_BOUNDARY_LINEAR};
+    const kernfold_support period = {-HALF_PERIOD, HALF_PERIOD, KERNFOLD_BOUNDARY_PERIODIC};
     static const kernfold_transform logs[] = {KERNFOLD_TRANSFORM_LOG, KERNFOLD_TRANSFORM_LOG};
     const size_t n = plan->n;
     kernfold_sample *sample = &task->sample;
@@ -313,6 +335,7 @@ static void prepare(Task *task, const Case *plan, const double *x) {
         task->columns[axis] = doubles(x + axis * n, n);
         task->windows[axis] = kernfold_window_default();
         task->windows[axis].nodes = plan->nodes;
+        task->supports[axis] = has(plan, "periodic") ? period : positive;
     }
 
     *options = options_with(&plan->h);
@@ -321,76 +344,32 @@ static void prepare(Task *task, const Case *plan, const double *x) {
         options->bandwidth = NULL;
         OK(kernfold_method_parse, plan->bandwidth, &options->method);
     }
-    if (strstr(plan->options, "adaptive")) options->adaptive = 0.5;
-    if (strstr(plan->options, "bounded")) {
-        options->support = positive;
+    if (has(plan, "adaptive")) options->adaptive = 0.5;
+    if (has(plan, "bounded") || has(plan, "periodic")) {
+        options->support = task->supports;
         options->support_length = plan->dim;
     }
-    if (strstr(plan->options, "log")) {
+    if (has(plan, "log")) {
         options->transform = logs;
         options->transform_length = plan->dim;
     }
-    if (is(plan->call, "groups")) {
-        int32_t *labels = allocate(n, sizeof *labels);
-        for (size_t row = 0; row < n; row++) labels[row] = (int32_t)(row / GROUP_ROWS);
-        task->labels = (kernfold_column){labels, n, 1, KERNFOLD_ELEMENT_I32};
-    }
-    if (strstr(plan->options, "weights")) sample->weights = &task->shares;
-    if (sample->weights || is(plan->call, "quantile"))
-        task->shares = doubles(read_doubles(plan->shares, n), n);
-    if (strstr(plan->options, "chains")) {
-        int32_t *labels = allocate(n, sizeof *labels);
-        for (size_t row = 0; row < n; row++) labels[row] = (int32_t)(row * CHAINS / n);
-        task->labels = (kernfold_column){labels, n, 1, KERNFOLD_ELEMENT_I32};
-        sample->chains = &task->labels;
-    }
+    task->shares = doubles(read_doubles(plan->shares, n), n);
+    task->labels = (kernfold_column){make_labels(plan), n, 1, KERNFOLD_ELEMENT_I32};
+    if (has(plan, "weights")) sample->weights = &task->shares;
+    if (has(plan, "counts")) sample->counts = &task->labels;
+    if (has(plan, "chains")) sample->chains = &task->labels;
+    if (has(plan, "clusters")) sample->clusters = &task->labels;
     if (find_run(plan->call) == run_query) OK(kernfold_fit_new, sample, options, &task->fitted);
-}
-
-static void measure(const Task *task) {
-    const Case *plan = task->plan;
-    const Run run = find_run(plan->call);
-    double best = INFINITY, spent = 0, check = NAN;
-    for (int batches = 0, calls = 1; spent < (batches < 3 ? plan->most : plan->least); batches++) {
-        const double start = now();
-        for (int call = 0; call < calls; call++) check = run(task);
-        const double seconds = now() - start;
-        best = fmin(best, seconds / calls);
-        spent += seconds;
-        if (seconds < 1e-3) calls *= 2;
-    }
-    printf("%s\tc\t%g\t%.17g\tNaN\t\n", plan->name, best, check);
 }
 
 static void time_case(const Case *plan, const double *x) {
     static Task task;
     prepare(&task, plan, x);
-    if (setjmp(refusal)) printf("%s\tc\tNaN\tNaN\tNaN\t%s\n", task.plan->name, error.message);
-    else measure(&task);
+    if (setjmp(refusal)) report_refusal(task.plan, "c", error.message);
+    else measure(task.plan, "c", find_run(task.plan->call), &task);
     free((void *)task.shares.data);
     free((void *)task.labels.data);
     kernfold_fit_free(task.fitted);
 }
 
-static int read_case(FILE *file, Case *plan) {
-    return fscanf(file, "%99s %99s %zu %zu %99s %99s %99s %lf %99s %zu %lf %lf %99s%*[^\n]",
-                  plan->name, plan->file, &plan->n, &plan->dim, plan->call, plan->kernel,
-                  plan->bandwidth, &plan->h, plan->options, &plan->nodes, &plan->least,
-                  &plan->most, plan->shares) == 13;
-}
-
-int main(void) {
-    FILE *file = fopen("plan.tsv", "r");
-    CHECK(file && fscanf(file, "%*[^\n]") == 0);
-    double *x = NULL;
-    for (Case plan, last = {.n = 0}; read_case(file, &plan); last = plan) {
-        if (!is(plan.file, last.file)) {
-            free(x);
-            x = read_doubles(plan.file, plan.n * plan.dim);
-        }
-        time_case(&plan, x);
-    }
-    CHECK(feof(file));
-    free(x);
-    fclose(file);
-}
+int main(void) { for_each_case(time_case); }

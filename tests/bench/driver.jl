@@ -12,6 +12,8 @@ const SCORED_ROWS = 100
 const CHAINS = 4
 const CHUNK_ROWS = 10^6
 const GROUP_ROWS = 50
+const CLUSTER_ROWS = 5
+const PERIOD = (-2, 2)
 const WARM_UP_ROWS = 100
 const WARM_UP_FITS = 30_000
 
@@ -34,7 +36,11 @@ function keywords(case::Case, n::Int, dim::Int)::NamedTuple
     case["nodes"] == "0" || (options[:n] = integer(case, "nodes"))
     has("weights") && (options[:weights] = read_shares(case, n))
     has("chains") && (options[:chain] = repeat(Int32(1):Int32(CHAINS); inner = n ÷ CHAINS))
-    has("bounded") && (options[:bounds] = dim == 1 ? (0, Inf) : fill((0, Inf), dim))
+    has("counts") && (options[:counts] = Int32.(mod1.(1:n, 3)))
+    has("clusters") && (options[:cluster] = Int32.((0:n-1) .÷ CLUSTER_ROWS))
+    every_axis(bounds) = dim == 1 ? bounds : fill(bounds, dim)
+    has("bounded") && (options[:bounds] = every_axis((0, Inf)))
+    has("periodic") && push!(options, :bounds => every_axis(PERIOD), :periodic => true)
     has("log") && (options[:transform] = :log)
     case["call"] == "groups" && (options[:by] = (0:n-1) .÷ GROUP_ROWS)
     has("adaptive") && (options[:adaptive] = true)
@@ -44,8 +50,17 @@ end
 heights(fit::Fit)::Vector{Float64} = fit.y
 heights(fit::JointFit)::Array{Float64} = fit.density
 
-accumulated(x::Vector{Float64})::Kernfold.Accumulator =
-    foldl(push!, Iterators.partition(x, CHUNK_ROWS); init = accumulator())
+function accumulated(x::VecOrMat{Float64})::Kernfold.Accumulator
+    chunks = (selectdim(x, 1, rows) for rows in Iterators.partition(axes(x, 1), CHUNK_ROWS))
+    return foldl(push!, chunks; init = accumulator(size(x, 2)))
+end
+
+"As in the other languages, each pair gets its nodes and no contours."
+function corner_heights(x::Matrix{Float64}, options::NamedTuple)::Vector{Float64}
+    panels = corner(x; prob = Float64[], options...)
+    foreach(pair -> heights(pair.fit), panels.pairs)
+    return panels[1].y
+end
 
 "The call to time. It returns the numbers of its answer."
 function task(case::Case, x::VecOrMat{Float64})::Function
@@ -57,7 +72,11 @@ function task(case::Case, x::VecOrMat{Float64})::Function
     call == "each" && return () -> last(heights.(kde_each(x, options.bandwidth .* EACH_FACTORS)))
     call == "accumulate" && return () -> heights(fit(accumulated(x)))
     call == "groups" && return () -> first(map(heights, values(fit(x))))
-    call == "corner" && return () -> corner(x; options...)[1].y
+    call == "corner" && return () -> corner_heights(x, options)
+    call == "table" && return () -> getfield.(kde_table(x; prob = PROBABILITY, options...), :mode)
+    call == "store" && return () -> heights(Kernfold.from_bytes(Kernfold.to_bytes(fit(x))))
+    h = number(case, "h")
+    call == "cv" && return () -> cv_score(x, h, options.bandwidth)
     call == "hdr" && return () -> first(hdr(fit(x), PROBABILITY)).level
     call == "modes" && return () -> [mode.density for mode in modes(fit(x))]
     call == "bands" && return () -> bands(fit(x), PROBABILITY).upper

@@ -1,14 +1,18 @@
 //! The driver for Rust, which also measures the heap. See plan.py.
+//!
+//! With the argument `sum`, it times one sum over the data of the default job instead.
 
-use std::cell::RefCell;
+#[path = "../../benches/yardstick/mod.rs"]
+mod yardstick;
+
 use std::collections::HashMap;
 use std::fs;
 use std::hint::black_box;
 use std::time::Instant;
 
 use kernfold::{
-    Accumulator, AnyFit, Column, Estimation, Exec, Groups, Kde, Method, Quantity, Result, Sample,
-    Support, Transform, Window, fit_batch, fit_dist, kde_test,
+    Accumulator, AnyFit, Boundary, Column, Estimation, Exec, Groups, Kde, Method, Quantity, Result,
+    Sample, Support, Transform, Window, fit_batch, fit_dist, kde_test,
 };
 
 #[global_allocator]
@@ -20,6 +24,8 @@ const SCORED_ROWS: usize = 100;
 const REPLICATES: usize = 1999;
 const CHAINS: usize = 4;
 const GROUP_ROWS: usize = 50;
+const CLUSTER_ROWS: usize = 5;
+const PERIOD: Support = Support { lower: -2.0, upper: 2.0, boundary: Boundary::Periodic };
 const CHUNK_ROWS: usize = 1_000_000;
 
 type Case<'a> = HashMap<&'a str, &'a str>;
@@ -40,20 +46,18 @@ struct Task<'a> {
     h: f64,
     options: Kde<'a>,
     windows: Vec<Window>,
-    weighted: bool,
+    /// The case's options, which say what the shares and the labels are.
+    extras: &'a str,
     shares: Vec<f64>,
     labels: Vec<i32>,
-    groups: Vec<i32>,
     fitted: Option<AnyFit>,
-    /// Room for the answers of a query, which in Rust is the caller's.
-    answers: RefCell<Vec<f64>>,
 }
 
 impl<'a> Task<'a> {
     fn new(case: &Case<'a>, x: &'a [f64]) -> Result<Self> {
         let has = |option| case["options"].contains(option);
         let [n, dim, nodes] = ["n", "dim", "nodes"].map(|field| number(case, field) as usize);
-        let (call, h, weighted) = (case["call"], number(case, "h"), has("weights"));
+        let (call, h, extras) = (case["call"], number(case, "h"), case["options"]);
         let mut options = Kde::new().kernel(case["kernel"].parse()?);
         options = match case["bandwidth"] {
             "given" => options.bandwidth(h),
@@ -62,6 +66,9 @@ impl<'a> Task<'a> {
         if has("bounded") {
             options = options.supports(&vec![Support { lower: 0.0, ..Support::default() }; dim]);
         }
+        if has("periodic") {
+            options = options.supports(&vec![PERIOD; dim]);
+        }
         if has("log") {
             options = options.transform(Transform::Log);
         }
@@ -69,36 +76,30 @@ impl<'a> Task<'a> {
             options = options.adaptive(0.5);
         }
         let window = Window { nodes: (nodes > 0).then_some(nodes), ..Window::default() };
-        let shares = if weighted || call == "quantile" { read(case["shares"]) } else { vec![] };
-        let labelled = if has("chains") { n } else { 0 };
-        let labels = (0..labelled).map(|row| (row * CHAINS / n) as i32).collect();
-        let grouped = if call == "groups" { n } else { 0 };
-        let groups = (0..grouped).map(|row| (row / GROUP_ROWS) as i32).collect();
+        let shares =
+            if has("weights") || call == "quantile" { read(case["shares"]) } else { vec![] };
+        let label = |row| match extras {
+            "counts" => 1 + row % 3,
+            "clusters" => row / CLUSTER_ROWS,
+            _ if has("chains") => row * CHAINS / n,
+            _ => row / GROUP_ROWS,
+        };
+        let labels = (0..n).map(|row| label(row) as i32).collect();
         let windows = vec![window; dim];
         let is_query = matches!(call, "predict" | "cdf" | "quantile" | "simulate");
-        let answers =
-            vec![0.0; if call == "simulate" { x.len() } else { n * usize::from(is_query) }].into();
-        let task = Self {
-            call,
-            x,
-            n,
-            h,
-            options,
-            windows,
-            weighted,
-            shares,
-            labels,
-            groups,
-            fitted: None,
-            answers,
-        };
+        let task = Self { call, x, n, h, options, windows, extras, shares, labels, fitted: None };
         Ok(Self { fitted: is_query.then(|| options.fit_any(task.sample())).transpose()?, ..task })
     }
 
     fn sample(&self) -> Sample<'_> {
         let sample = Sample::from_columns(self.x.chunks(self.n).map(Column::from));
-        let sample = if self.weighted { sample.weights(&self.shares) } else { sample };
-        if self.labels.is_empty() { sample } else { sample.chains(&self.labels) }
+        match self.extras {
+            "weights" => sample.weights(&self.shares),
+            "counts" => sample.counts(&self.labels),
+            "clusters" => sample.clusters(&self.labels),
+            extras if extras.contains("chains") => sample.chains(&self.labels),
+            _ => sample,
+        }
     }
 
     fn heights(&self, fit: AnyFit) -> Result<Vec<f64>> {
@@ -117,7 +118,8 @@ impl<'a> Task<'a> {
     }
 
     fn query(&self, fit: &AnyFit) -> Result<Vec<f64>> {
-        let (mut out, exec) = (self.answers.borrow_mut(), &Exec::default());
+        let length = if self.call == "simulate" { self.x.len() } else { self.n };
+        let (mut out, exec) = (vec![0.0; length], &Exec::default());
         let columns = Vec::from_iter(self.x.chunks(self.n).map(Column::from));
         match (fit, self.call) {
             (AnyFit::Line(fit), "predict") => fit.evaluate(Quantity::Pdf, self.x, &mut out, exec),
@@ -131,7 +133,7 @@ impl<'a> Task<'a> {
             }
             (AnyFit::Joint(fit), _) => fit.draw(1, &mut out, exec),
         }?;
-        Ok(vec![out[out.len() / 2]])
+        Ok(out)
     }
 
     /// The numbers of the answer.
@@ -149,12 +151,16 @@ impl<'a> Task<'a> {
                 fits.into_iter().try_fold(vec![], |_, fit| self.heights(AnyFit::Line(fit)))?
             }
             "accumulate" => {
-                let mut accumulator = Accumulator::new(1)?;
-                self.x.chunks(CHUNK_ROWS).try_for_each(|chunk| accumulator.push(chunk))?;
+                let mut accumulator = Accumulator::new(self.windows.len())?;
+                for first in (0..self.n).step_by(CHUNK_ROWS) {
+                    let rows = first..self.n.min(first + CHUNK_ROWS);
+                    let columns = self.x.chunks(self.n).map(|x| Column::from(&x[rows.clone()]));
+                    accumulator.push(Sample::from_columns(columns))?;
+                }
                 self.heights(options.fit_any(&accumulator)?)?
             }
             "groups" => {
-                let groups = Groups::new(&self.groups, self.n.div_ceil(GROUP_ROWS));
+                let groups = Groups::new(&self.labels, self.n.div_ceil(GROUP_ROWS));
                 self.first_heights(options.fit_groups(sample, groups)?)?
             }
             "corner" => {
@@ -164,6 +170,19 @@ impl<'a> Task<'a> {
                 let panels: [&[usize]; 6] = [&[0], &[1], &[2], &[0, 1], &[0, 2], &[1, 2]];
                 self.first_heights(fit_batch(&panels.map(panel), exec)?)?
             }
+            "table" => {
+                let jobs =
+                    Vec::from_iter(self.x.chunks(self.n).map(|x| (*options, Sample::new(x))));
+                let row = |fit: Result<AnyFit>| {
+                    let AnyFit::Line(fit) = fit? else { unreachable!("each has one column") };
+                    black_box((fit.median(), fit.mean(), fit.variance(), fit.hdr(PROBABILITY)?));
+                    Ok(fit.modes()[0].x)
+                };
+                fit_batch(&jobs, exec)?.into_iter().map(row).collect::<Result<_>>()?
+            }
+            "store" => self.heights(AnyFit::from_bytes(&options.fit_any(sample)?.to_bytes())?)?,
+            "cv" => options.cv_score(sample, &[self.h])?,
+            "sum" => vec![yardstick::sum(black_box(self.x))],
             "hdr" => vec![options.fit(sample)?.hdr(PROBABILITY)?.level],
             "modes" if self.windows.len() > 1 => {
                 options.fit_joint(sample)?.modes(exec)?.iter().map(|mode| mode.density).collect()
@@ -222,8 +241,13 @@ fn measure(case: &Case, x: &[f64]) -> Result<[f64; 3]> {
 fn main() {
     let plan = fs::read_to_string("plan.tsv").unwrap();
     let (header, rows) = plan.split_once('\n').unwrap();
-    let cases: Vec<Case> =
+    let mut cases: Vec<Case> =
         rows.lines().map(|row| header.split('\t').zip(row.split('\t')).collect()).collect();
+    let tool = std::env::args().nth(1).unwrap_or("rust".into());
+    if tool == "sum" {
+        cases.retain(|case| case["job"] == "default");
+        cases.iter_mut().for_each(|case| case.extend([("call", "sum")]));
+    }
     for cases in cases.chunk_by(|a, b| a["file"] == b["file"]) {
         let x = read(cases[0]["file"]);
         for case in cases {
@@ -231,7 +255,7 @@ fn main() {
                 Ok(figures) => (figures, String::new()),
                 Err(error) => ([f64::NAN; 3], error.to_string()),
             };
-            println!("{}\trust\t{seconds:e}\t{check:e}\t{bytes}\t{failure}", case["name"]);
+            println!("{}\t{tool}\t{seconds:e}\t{check:e}\t{bytes}\t{failure}", case["name"]);
         }
     }
 }

@@ -29,7 +29,10 @@ ks_fit <- function(case, x) {
 
 estimate_peers <- list(
   density = function(case, x) {
-    bw <- rule_for(case, case$h, silverman = "nrd0", auto = "ucv", lscv = "ucv")
+    bw <- rule_for(
+      case, case$h,
+      silverman = "nrd0", multiscale = "nrd0", auto = "ucv", lscv = "ucv"
+    )
     kernel <- case$kernel
     weights <- if (case$options == "weights") prop.table(read_shares(case))
     function() {
@@ -70,6 +73,13 @@ estimate_peers <- list(
   ks = function(case, x) function() ks_curve(ks_fit(case, x)),
   kde.boundary = function(case, x) {
     function() ks::kde.boundary(x, xmin = 0, xmax = max(x))
+  },
+  logspline = function(case, x) {
+    bound <- if (case$options == "bounded") list(lbound = 0)
+    function() {
+      fit <- do.call(logspline::logspline, c(list(x), bound))
+      logspline::dlogspline(seq(min(x), max(x), length.out = grid_nodes), fit)
+    }
   },
   akj = function(case, x) {
     function() {

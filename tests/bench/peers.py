@@ -1,21 +1,26 @@
 """The driver for the peers in Python. See plan.py."""
 
+import logging
 import math
 import warnings
 from collections.abc import Callable
 from time import perf_counter
 
 import numpy as np
+from getdist import MCSamples, chains
 from KDEpy import FFTKDE
+from scipy.stats import gaussian_kde
+from sklearn.neighbors import KernelDensity
 from statsmodels.nonparametric.kde import KDEUnivariate
 from statsmodels.nonparametric.kernel_density import KDEMultivariate
 
 import samples
-from direct import curve_path
+from direct import COMPACT, curve_path
 from plan import Case, read_plan
 from samples import Array
 
 NODES = 512
+SCORED_ROWS = 100
 KDEPY_KERNELS = {"epanechnikov": "epa", "triangular": "tri", "rectangular": "box"}
 
 # The h of every axis, the nodes of each axis, and the estimate with the last axis fastest.
@@ -67,7 +72,57 @@ def interp(case: Case, x: Array) -> Task:
     return lambda: (case.h, [x[0, :NODES]], np.interp(x[0], nodes, values)[:NODES])
 
 
+def direct_task(case: Case, x: Array, density: Callable[[Array], Array]) -> Task:
+    """For a tool with no grid of its own. `density` fits, and evaluates at columns of points."""
+    shape = (case.nodes or NODES,) * case.dim
+
+    def scores() -> None:
+        np.log(density(x[:, :SCORED_ROWS]))
+
+    def curve() -> Curve:
+        axes = [np.linspace(v.min() - 3 * case.h, v.max() + 3 * case.h, shape[0]) for v in x]
+        points = np.reshape(np.meshgrid(*axes, indexing="ij"), (case.dim, -1))
+        return case.h, axes, density(points).reshape(shape)
+
+    return scores if case.call == "scores" else curve
+
+
+def scipy(case: Case, x: Array) -> Task:
+    # Its kernel has the shape of the data's covariance, so only in 1-D is it the same estimate.
+    factor = case.h / x[0].std(ddof=1)
+    task = direct_task(case, x, lambda points: gaussian_kde(x, factor)(points))
+    return lambda: [None, task()][case.dim == 1]
+
+
+def sklearn(case: Case, x: Array) -> Task:
+    # Its bandwidth is a compact kernel's half-width. Its tree may stop at our default tolerance.
+    width = case.h * (COMPACT[case.kernel][0] if case.kernel in COMPACT else 1)
+    estimator = KernelDensity(bandwidth=width, kernel=case.kernel, rtol=1e-4)
+    rows = np.ascontiguousarray(x.T)
+    return direct_task(case, x, lambda at: np.exp(estimator.fit(rows).score_samples(at.T)))
+
+
+def getdist(case: Case, x: Array) -> Task:
+    chains.print_load_details = False
+    names = ["a", "b"][: case.dim]
+    ranges = dict.fromkeys(names if "bounded" in case.options else (), (0, None))
+    weights = np.fromfile(case.shares) if case.options == "weights" else None
+    sampler = "mcmc" if "chains" in case.options else "uncorrelated"
+    rows = np.ascontiguousarray(x.T)
+
+    def task() -> None:
+        draws = MCSamples(
+            samples=rows, weights=weights, names=names, ranges=ranges, sampler=sampler
+        )
+        (draws.get1DDensity if case.dim == 1 else draws.get2DDensity)(*names)
+
+    return task
+
+
 PEERS = {
+    "GetDist": getdist,
+    "SciPy": scipy,
+    "sklearn": sklearn,
     "KDEpy": kdepy,
     "statsmodels": statsmodels,
     "statsmodels_cv": statsmodels_cv,
@@ -102,6 +157,7 @@ def time_peer(case: Case, name: str) -> None:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
+    logging.disable()
     for planned in read_plan():
         for peer in planned.peers.split(","):
             if peer in PEERS:

@@ -13,11 +13,20 @@ from typing import NamedTuple
 
 SIZES = (100, 10**4, 10**6, 10**7)
 USUAL_DATA = ("normal", "sorted", "rounded", "heavy")
-# Unless the data are chosen, only the jobs that select for any data run on these.
 SHAPED_DATA = ("skewed", "peaked", "offset")
+# The tables of real.R, each at its own size.
+REAL_DATA = {"Boston": 506, "quakes": 1000, "diamonds": 53940}
+DATA = (*USUAL_DATA, *SHAPED_DATA, *REAL_DATA)
+
+# What a job runs on besides the usual data. A brief run takes these and normal data only.
 GENERAL_JOBS = ("default", "auto")
-DATA = USUAL_DATA + SHAPED_DATA
-LANGUAGES = ("rust", "c", "r", "julia")
+FURTHER_DATA = dict.fromkeys(GENERAL_JOBS, ("heavy", *SHAPED_DATA, *REAL_DATA))
+FURTHER_DATA |= dict.fromkeys(("gaussian", "2d_given"), ("heavy", *REAL_DATA))
+FURTHER_DATA |= dict.fromkeys(("2d_multiscale", "3d_multiscale"), tuple(REAL_DATA))
+
+LANGUAGES = ("rust", "c", "cpp", "r", "julia")
+# Our tools: the languages, R on one thread, and one vectorised sum over the data in Rust.
+OURS = (*LANGUAGES, "r1", "sum")
 
 # Past these sizes, a call's results would take gigabytes.
 LARGEST = {"groups": 10**6}
@@ -63,7 +72,17 @@ class Timing(NamedTuple):
 def read_jobs() -> list[dict[str, str]]:
     lines = Path(__file__).with_name("jobs.txt").read_text().splitlines()
     header, *rows = (line.split() for line in lines if line and not line.startswith("#"))
-    return [dict(zip(header, row, strict=True)) for row in rows]
+    jobs = []
+    for row in rows:
+        jobs.append(job := dict(zip(header, row, strict=True)))
+        if "bounded" in job["options"]:
+            options = job["options"].removesuffix("bounded").removesuffix("+") or "-"
+            jobs.append(job | {"job": unbounded(job["job"]), "options": options, "peers": "-"})
+    return jobs
+
+
+def unbounded(job: str) -> str:
+    return job.replace("_bounded", "_unbounded")
 
 
 def case_name(job: str, data: str, n: int) -> str:
@@ -106,14 +125,23 @@ def make_case(job: dict[str, str], data: str, n: int, patience: float) -> Case:
     )
 
 
-def make_plan(jobs: list[str], sizes: list[int], data: list[str], patience: float) -> list[Case]:
+def sizes_of(job: dict[str, str], data: str, chosen: list[int]) -> Iterable[int]:
+    if data in REAL_DATA:
+        return [REAL_DATA[data]] if job["job"] in FURTHER_DATA else []
+    return (n for n in chosen or SIZES if n <= LARGEST.get(job["call"], n))
+
+
+def make_plan(
+    jobs: list[str], sizes: list[int], data: list[str], patience: float, is_brief: bool
+) -> list[Case]:
     """An empty list chooses all. Cases that share a file are together, so it is read once."""
+    usual = USUAL_DATA[:1] if is_brief else USUAL_DATA
     cases = (
         make_case(job, kind, n, patience)
         for job in read_jobs()
-        for kind in data or (DATA if job["job"] in GENERAL_JOBS else USUAL_DATA)
-        for n in sizes or SIZES
-        if n <= LARGEST.get(job["call"], n)
+        for kind in data or dict.fromkeys(usual + FURTHER_DATA.get(job["job"], ()))
+        for n in sizes_of(job, kind, sizes)
+        if data or not sizes or n in sizes
         if not jobs or job["job"] in jobs
         if data or kind == "normal" or job["effort"] != "low" or n < SIZES[-1]
     )

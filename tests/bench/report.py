@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 import direct
-from plan import DATA, LANGUAGES, Case, read_jobs
+from plan import DATA, LANGUAGES, REAL_DATA, Case, read_jobs
 from results import Results
 from targets import Figure, figures
 
@@ -14,7 +14,8 @@ Each time is the best of a call. The ratio is the fastest peer's time over ours 
 is the greatest difference from the direct sum at the tool's own bandwidth, over the peak, on 8 to
 64 of the tool's nodes and its highest one. It does not count what a coarse grid misses between
 its nodes, and is left out where the tools estimate different things.
-The heap is Rust's peak beyond the input."""
+The heap is Rust's peak beyond the input. Our calls use as many threads as they like, but for the
+column "R, 1 thread". Every call allocates its own answer."""
 
 
 def table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
@@ -73,9 +74,9 @@ def case_row(results: Results, case: Case) -> list[str]:
     peer = results.fastest_peer(case)
     errors = (direct.error(case, tool) for tool in ("r", peer.tool))
     return [
-        f"1e{round(math.log10(case.n))}",
+        str(case.n) if case.data in REAL_DATA else f"1e{round(math.log10(case.n))}",
         case.data,
-        *(duration(results.timing(case, language).seconds) for language in LANGUAGES),
+        *(duration(results.timing(case, tool).seconds) for tool in (*LANGUAGES, "r1")),
         f"{peer.tool} {duration(peer.seconds)}",
         brief(peer.seconds / results.timing(case, "r").seconds),
         *("" if error is None else f"{error:.1e}" for error in errors),
@@ -85,7 +86,7 @@ def case_row(results: Results, case: Case) -> list[str]:
 
 
 def job_tables(results: Results) -> Iterator[str]:
-    header = ["n", "Data", "Rust", "C", "R", "Julia", "Fastest peer", "Ratio"]
+    header = ["n", "Data", "Rust", "C", "C++", "R", "Julia", "R, 1 thread", "Fastest peer", "Ratio"]
     header += ["Our error", "Its error", "Heap", "Remarks"]
     # In the plan's order, so that each file is sorted once.
     rows = {case: case_row(results, case) for case in results.cases.values()}
@@ -95,6 +96,17 @@ def job_tables(results: Results) -> Iterator[str]:
             yield f"## {job['job']}\n\n{table(header, chosen)}"
 
 
+def call_table(results: Results) -> Iterator[str]:
+    header = ["Call", "n", "R", "Factor for ten times the data"]
+    rows = [
+        [name, f"{n:.0f}", duration(seconds), brief(growth)]
+        for name, (n, seconds, growth) in results.calls.items()
+    ]
+    if rows:
+        yield f"## calls\n\n{table(header, rows)}"
+
+
 def report(results: Results) -> str:
-    parts = ["# Benchmark", LEGEND, *job_tables(results), "## Targets", target_table(results)]
+    parts = ["# Benchmark", LEGEND, *job_tables(results), *call_table(results)]
+    parts += ["## Targets", target_table(results)]
     return "\n\n".join(parts) + "\n"

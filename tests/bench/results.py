@@ -3,7 +3,7 @@
 import math
 from pathlib import Path
 
-from plan import LANGUAGES, Case, Timing, case_name, read_plan, read_rows, read_timings
+from plan import LANGUAGES, OURS, Case, Timing, case_name, read_plan, read_rows, read_timings
 
 
 class Results:
@@ -17,6 +17,8 @@ class Results:
             f"{limit} in {language}": float(seconds)
             for language, limit, seconds in read_rows("refusals.tsv")
         }
+        # The rows that each call of calls.R is held to, its seconds, and its growth with ten times.
+        self.calls = {name: [*map(float, figures)] for name, *figures in read_rows("calls.tsv")}
 
     def timing(self, case: Case, tool: str, job: str = "", data: str = "", n: int = 0) -> Timing:
         """A tool's figures for a case, or for the one that differs from it as given."""
@@ -26,11 +28,11 @@ class Results:
 
     def fastest_peer(self, case: Case) -> Timing:
         timings = self.timings[case.name].values()
-        peers = (each for each in timings if each.tool not in LANGUAGES and not each.failure)
+        peers = (each for each in timings if each.tool not in OURS and not each.failure)
         return min(peers, key=lambda peer: peer.seconds, default=self.timing(case, ""))
 
     def languages_agree(self, case: Case) -> bool:
         """Whether all gave the same answer, which shows that the drivers did the same job."""
-        checks = [self.timing(case, language).check for language in LANGUAGES]
+        checks = [self.timing(case, language).check for language in (*LANGUAGES, "r1")]
         has_own_seeds = case.call == "simulate"
         return has_own_seeds or len({check for check in checks if not math.isnan(check)}) <= 1

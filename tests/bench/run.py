@@ -24,10 +24,11 @@ def size(text: str) -> int:
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("target", type=Path, help="cargo's target folder")
-    parser.add_argument("--jobs", nargs="*", choices=[job["job"] for job in read_jobs()])
+    parser.add_argument("--jobs", nargs="*", choices=[*(j["job"] for j in read_jobs()), "calls"])
     parser.add_argument("--sizes", nargs="*", type=size, choices=SIZES)
     parser.add_argument("--data", nargs="*", choices=DATA)
-    parser.add_argument("--languages", nargs="*", choices=[*LANGUAGES, "python"])
+    parser.add_argument("--languages", nargs="*", choices=[*LANGUAGES, "python", "sum"])
+    parser.add_argument("--brief", action="store_true", help="only the data that targets name")
     parser.add_argument("--patience", type=float, default=1, help="a factor on the time for a case")
     return parser.parse_args()
 
@@ -44,7 +45,9 @@ def main() -> None:
     target = chosen.target.resolve()
     drivers: dict[str, Sequence[str | Path]] = {
         "rust": [target / "release/examples/bench"],
+        "sum": [target / "release/examples/bench", "sum"],
         "c": [target / "c/bench"],
+        "cpp": [target / "c/bench-cpp"],
         "r": ["Rscript", HERE / "driver.R", HERE / "peers.R"],
         "julia": [os.environ["JULIA"], "--startup-file=no", HERE / "driver.jl"],
         "python": [sys.executable, HERE / "peers.py"],
@@ -58,7 +61,7 @@ def main() -> None:
         (folder / needed).mkdir(parents=True, exist_ok=True)
     os.chdir(folder)
 
-    cases = make_plan(chosen.jobs, chosen.sizes, chosen.data, chosen.patience)
+    cases = make_plan(chosen.jobs, chosen.sizes, chosen.data, chosen.patience, chosen.brief)
     write_plan(cases)
     for case in cases:
         samples.write_missing(case)
@@ -66,6 +69,9 @@ def main() -> None:
         run(drivers[language], f"times/{language}.tsv")
     refusing = [] if chosen.jobs else [name for name in ("c", "r", "julia") if name in languages]
     run([HERE.parent / "limits/refuse.sh", target / "c/refuse", *refusing], "refusals.tsv")
+    is_whole = not (chosen.jobs or chosen.sizes or chosen.data) and "r" in languages
+    has_calls = is_whole or "calls" in (chosen.jobs or ())
+    run(["Rscript", HERE / "calls.R"] if has_calls else ["true"], "calls.tsv")
 
     text = report(Results())
     Path("report.md").write_text(text)

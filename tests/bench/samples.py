@@ -1,12 +1,13 @@
 """The data, written to files so that every tool gets the same values."""
 
+import subprocess
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.signal import lfilter
 
-from plan import DATA, Case
+from plan import DATA, REAL_DATA, Case
 
 Array = NDArray[np.float64]
 
@@ -39,6 +40,9 @@ def draw(case: Case) -> Array:
 
 
 def write_missing(case: Case) -> None:
+    if case.data in REAL_DATA and not Path(case.file).exists():
+        script = Path(__file__).with_name("real.R")
+        subprocess.run(["Rscript", script, case.data, str(case.dim), case.file], check=True)
     if not Path(case.file).exists():
         draw(case).tofile(case.file)
     if not Path(case.shares).exists():

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import direct
-from plan import GENERAL_JOBS, LANGUAGES, SHAPED_DATA, Case
+from plan import GENERAL_JOBS, LANGUAGES, SHAPED_DATA, USUAL_DATA, Case, unbounded
 from results import Results
 
 # How many times as fast as the peer R must be: at n <= 1e4, and at n >= 1e6.
@@ -30,7 +30,11 @@ OVER_PLAIN_FIT = {
     "adaptive": ("auto", 4),
     "local": ("auto", 4),
     "lcv": ("auto", 10),
+    "weights": ("gaussian", 2.5),
 }
+
+# A stream of 1e7 rows with its fit, against this one-shot job at 1e6.
+ONE_SHOT = {"2d_accumulator": "2d_auto", "3d_accumulator": "3d_auto_fit"}
 
 # The default `tol` in each dimension.
 TOLERANCES = {1: 1e-4, 2: 1e-3, 3: 1e-2}
@@ -53,10 +57,16 @@ def against_peers(results: Results, case: Case) -> Iterator[Figure]:
 
     is_large = case.n >= 10**6
     sizes = "n >= 1e6" if is_large else "n <= 1e4"
-    is_light = case.data not in ("heavy", *SHAPED_DATA)
+    is_light = case.data in USUAL_DATA and case.data != "heavy"
+    value = speedup(peer := results.fastest_peer(case).tool)
+    yield Figure("Fastest peer over any job in R", f"{case.name} by {peer}", value, 1)
+    if (case.job, case.data, case.n) == ("gaussian", "normal", 10**6):
+        yield Figure("bkde over gaussian in R on one thread", case.name, speedup("bkde", "r1"), 6)
+    if (case.job, case.data) == ("2d_given", "heavy"):
+        yield Figure("bkde2D over 2d_given in R on Cauchy data", case.name, speedup("bkde2D"), 2)
     if is_light and case.job == "default":
         target = f"density() over the default in R, {sizes}"
-        yield Figure(target, case.name, speedup("density", job="silverman"), 30 if is_large else 2)
+        yield Figure(target, case.name, speedup("density"), 30 if is_large else 2)
     if is_light and case.job in OVER_FASTEST_PEER:
         value = speedup(results.fastest_peer(case).tool)
         least = OVER_FASTEST_PEER[case.job][is_large]
@@ -85,6 +95,15 @@ def against_ourselves(results: Results, case: Case) -> Iterator[Figure]:
         plain, most = OVER_PLAIN_FIT[case.job]
         value = seconds / results.timing(case, "r", plain).seconds
         yield Figure(f"{case.job} over {plain} in R", case.name, value, most=most)
+    if "bounded" in case.options:
+        value = seconds / results.timing(case, "r", unbounded(case.job)).seconds
+        yield Figure(f"With bounds over without in {case.dim}-D in R", case.name, value, most=5)
+    if (case.job, case.data, case.n) == ("default", "normal", 10**7):
+        value = results.timing(case, "r1").seconds / results.timing(case, "sum").seconds
+        yield Figure("The default in R on one thread over one sum", case.name, value, most=3)
+    if case.data == "normal" and case.n == 10**7 and case.job in ONE_SHOT:
+        value = 10 * results.timing(case, "r", ONE_SHOT[case.job], n=10**6).seconds / seconds
+        yield Figure("A joint stream's rate over one shot's in R", case.name, value, 0.5)
     if case.n == 10**7:
         for language in LANGUAGES:
             large, small = results.timing(case, language), results.timing(case, language, n=10**6)
@@ -114,4 +133,7 @@ def figures(results: Results) -> list[Figure]:
     ]
     for where, seconds in results.refusals.items():
         found.append(Figure("Seconds to refuse, in 2 GB", where, seconds, most=1))
+    for name, (_, seconds, growth) in results.calls.items():
+        found.append(Figure("Seconds for a demanding call in R", name, seconds, most=1))
+        found.append(Figure("Its time with ten times the data", name, growth, most=15))
     return [figure for figure in found if not math.isnan(figure.value)]
