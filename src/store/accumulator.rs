@@ -127,7 +127,7 @@ fn read_nodes(reader: &mut Reader, ranges: &[[f64; 2]], size: f64) -> Result<Joi
         _ => reader.records::<15>(b"NODE")?.map(|record| node(&record)).collect(),
     }?;
     require_weights(nodes.iter().map(|node| (node.mass(), node.sums[1])), size)?;
-    Ok(JointSnapshot { tree, nodes, extremes })
+    Ok(JointSnapshot { tree, nodes: nodes.into(), extremes })
 }
 
 fn read_node(record: &[f64], tree: &Tree, [least, greatest]: [DVec3; 2]) -> Result<Node> {

@@ -91,7 +91,7 @@ impl Open {
     pub fn close(self) -> Contents {
         match self {
             Self::Line(summary) => Contents::Line(summary.close()),
-            Self::Joint(cloud) => Contents::Joint(Arc::unwrap_or_clone(cloud).close()),
+            Self::Joint(cloud) => Contents::Joint(cloud.snapshot()),
         }
     }
 }

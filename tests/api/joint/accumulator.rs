@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use kernfold::{
-    Accumulator, Boundary, ErrorKind, JointFit, Kde, Kernel, MIN_MEMORY, Method, NoteKind, Sample,
-    Support,
+    Accumulator, Boundary, ErrorKind, Exec, JointFit, Kde, Kernel, MIN_MEMORY, Method, NoteKind,
+    Sample, Support,
 };
 use rand::RngExt;
 
@@ -117,6 +117,37 @@ fn the_same_calls_give_the_same_bits() {
     let [first, second] = [0; 2].map(|_| dealt(&columns, None, MIN_MEMORY, 3).to_bytes());
     assert!(first == second);
     assert!(Accumulator::from_bytes(&first).unwrap().to_bytes() == first);
+}
+
+#[test]
+fn a_long_chunk_gives_the_same_bits_on_any_threads() {
+    let columns = draw(&[Shape::Normal, Shape::Cauchy], 900_000, 731);
+    let [one, two] = [1, 2].map(|threads| {
+        let mut accumulator = Accumulator::with_memory(2, 24 * MEMORY).unwrap();
+        accumulator.push_with(sample(&columns), &Exec::default().threads(threads)).unwrap();
+        accumulator.to_bytes()
+    });
+    assert!(one == two);
+}
+
+/// The boxes that suit the start of a stream must not take the narrow peak that comes later.
+#[test]
+fn a_stream_that_settles_gets_finer_boxes() {
+    let mut columns = draw(&[Shape::Normal; 2], 200_000, 732);
+    columns.iter_mut().for_each(|x| x[..100_000].iter_mut().for_each(|x| *x *= 100.0));
+    let fit = at(&[0.5, 0.5]).tol(0.05).fit_joint(&dealt(&columns, None, MEMORY, 1)).unwrap();
+    assert_contract(&[fit], &columns, None, "settling");
+}
+
+#[test]
+fn rows_of_every_magnitude_are_put_in_order() {
+    let mut columns = draw(&[Shape::Normal; 2], 20_000, 733);
+    for row in 0..2_000 {
+        columns[0][10 * row] *= 2_f64.powi(row as i32 / 2 - 500);
+        (columns[0][10 * row + 1], columns[1][10 * row + 1]) = (row as f64 * 5e-324, -5e-324);
+    }
+    let fit = at(&[1.0, 1.0]).tol(1e-2).fit_joint(&dealt(&columns, None, MEMORY, 1)).unwrap();
+    assert_contract(&[fit], &columns, None, "magnitudes");
 }
 
 #[test]

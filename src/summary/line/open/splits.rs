@@ -29,8 +29,8 @@ pub(crate) fn common_width(a: f64, b: f64) -> f64 {
     }
 }
 
-/// Keeps at most `room` splits, by making them infinite, and returns the greatest cost of a cell
-/// whose split is not kept. A split is given as any measure of the size of the cell that it
+/// Keeps at most `room` splits, by making them infinite, and returns the greatest cost and size
+/// of a cell whose split is not kept. A split is given as any measure of the size of the cell that it
 /// divides, and that cell costs its mass times the `price` of its size.
 ///
 /// Most splits are kept by cost, so outliers and tails cannot take the bulk's resolution. The rest
@@ -40,7 +40,7 @@ pub(crate) fn keep(
     masses: impl Iterator<Item = f64>,
     price: impl Fn(f64) -> f64,
     room: usize,
-) -> f64 {
+) -> (f64, f64) {
     let costs = costs(splits, masses, price);
     let dearest = threshold(costs.clone(), 2 * room / 3);
     for (split, _) in splits.iter_mut().zip(costs).filter(|(_, cost)| *cost > dearest) {
@@ -48,7 +48,7 @@ pub(crate) fn keep(
     }
     let largest = threshold(splits.to_vec(), room);
     splits.iter_mut().filter(|split| **split > largest).for_each(|split| *split = f64::INFINITY);
-    dearest
+    (dearest, largest)
 }
 
 fn costs(

@@ -4,7 +4,6 @@ use glam::DVec3;
 
 use super::{Node, Tree};
 use crate::base::exec::fetch;
-use crate::summary::line::splits::{cell_start, common_width};
 
 /// Points that go down the tree together, so that their reads from memory overlap.
 pub(super) const LANES: usize = 64;
@@ -24,6 +23,8 @@ struct Fork {
 /// It finds only nodes with no other inside them.
 #[derive(Clone)]
 pub(super) struct Finder {
+    /// It knows this many of the first nodes.
+    pub nodes: usize,
     forks: Vec<Fork>,
     root: u32,
     /// A grid of equal boxes over the bulk, and for each the link that all of its points reach.
@@ -45,10 +46,7 @@ impl Finder {
         // The forks on the way to the last leaf, highest first.
         let (mut forks, mut spine) = (Vec::<Fork>::with_capacity(nodes.len()), Vec::<u32>::new());
         for leaf in leaves {
-            let (before, after) = (nodes[last].corner, nodes[leaf].corner);
-            let (level, axis) = tree.parting(before, after);
-            let half = common_width(before[axis], after[axis]) / 2.0;
-            let threshold = if half.is_finite() { cell_start(after[axis], half) } else { 0.0 };
+            let (level, axis, threshold) = tree.fork(nodes[last].corner, nodes[leaf].corner);
             let mut below = LEAF | last as u32;
             while let Some(lower) = spine.pop_if(|fork| forks[*fork as usize].level < level) {
                 below = lower;
@@ -63,19 +61,20 @@ impl Finder {
         }
         let root = spine.first().copied().unwrap_or(LEAF | last as u32);
         let (corner, rates, counts, shortcuts) = Default::default();
-        Self { forks, root, corner, rates, counts, shortcuts }.with_shortcuts(tree, bulk)
+        Self { nodes: nodes.len(), forks, root, corner, rates, counts, shortcuts }
+            .with_shortcuts(tree, bulk)
     }
 
     fn with_shortcuts(mut self, tree: &Tree, [low, high]: [DVec3; 2]) -> Self {
         let counts_at = |level: i32| {
             let first = tree.node(low, level);
-            ((high - first.corner) * first.rates).floor() + 1.0
+            ((high - first.corner) * first.rates()).floor() + 1.0
         };
-        let most = self.forks.len() as f64 + 8.0;
+        let most = 4.0 * self.forks.len() as f64 + 8.0;
         let levels = Vec::from_iter(-super::HIGHEST_LEVEL..super::HIGHEST_LEVEL);
         let level = levels[levels.partition_point(|&at| counts_at(at).element_product() > most)];
         let first = tree.node(low, level);
-        (self.corner, self.rates, self.counts) = (first.corner, first.rates, counts_at(level));
+        (self.corner, self.rates, self.counts) = (first.corner, first.rates(), counts_at(level));
         let [across, down, deep] = self.counts.to_array().map(|count| count as usize);
         let shortcut = |place: usize| {
             let index = [place % across, place / across % down, place / across / down];
@@ -112,14 +111,17 @@ impl Finder {
     /// The slots for at most [`LANES`] points.
     #[inline(always)]
     pub fn find(&self, points: &[DVec3]) -> [u32; LANES] {
-        let (mut links, mut going, mut count) = ([self.root; LANES], [0; LANES], 0);
-        for (link, &x) in links.iter_mut().zip(points) {
+        // The shortcuts are far apart in memory, so all are asked for before any is read.
+        let mut shortcuts = [&self.root; LANES];
+        for (shortcut, &x) in shortcuts.iter_mut().zip(points) {
             let index = ((x - self.corner) * self.rates).floor();
             if (index.cmpge(DVec3::ZERO) & index.cmplt(self.counts)).all() {
                 let place = index.x + self.counts.x * (index.y + self.counts.y * index.z);
-                *link = self.shortcuts[place as i32 as usize];
+                *shortcut = &self.shortcuts[place as i32 as usize];
+                fetch(*shortcut);
             }
         }
+        let (mut links, mut going, mut count) = (shortcuts.map(|link| *link), [0; LANES], 0);
         for (lane, &link) in links[..points.len()].iter().enumerate() {
             self.fetch(link);
             going[count] = lane;

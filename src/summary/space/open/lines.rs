@@ -58,7 +58,7 @@ impl Line {
     /// The part of a box's mass that is on the line, and its place, if the line runs through it.
     pub fn share_of(&self, node: &Node) -> Option<(f64, DVec3)> {
         let Self { axis, value, ends } = *self;
-        let in_sides = |x: f64| (x - node.corner[axis]) * node.rates[axis];
+        let in_sides = |x: f64| (x - node.corner[axis]) * node.rates()[axis];
         let (at, [from, to]) = (in_sides(value), ends.map(|end| in_sides(end).clamp(0.0, 1.0)));
         if node.level == EXACT || !(0.0..1.0).contains(&at) {
             return None;
@@ -76,14 +76,15 @@ impl Line {
 /// An even spread, mixed with a share p at an offset t from its middle, has a mean offset pt, and
 /// a mean square offset that is p(t² − 1/12) more than its own.
 fn dominant_value(node: &Node, axis: usize, ends: [f64; 2]) -> Option<(Atom, f64)> {
-    let [from, to] = ends.map(|end| ((end - node.corner[axis]) * node.rates[axis]).clamp(0.0, 1.0));
+    let [from, to] =
+        ends.map(|end| ((end - node.corner[axis]) * node.rates()[axis]).clamp(0.0, 1.0));
     let (mean, covariance) = node.cell().moments();
     let offset = (mean[axis] - from.midpoint(to)) / (to - from);
     let square = covariance.col(axis)[axis] / (to - from).powi(2) + offset * offset - 1.0 / 12.0;
     let share = 6.0 * ((square * square + offset * offset / 3.0).sqrt() - square);
     // Chance gives about 2/√k among k observations, and a steep slope up to a third.
     let least = 1.0 / 3.0 + 2.0 * node.sums[1].sqrt() / node.mass();
-    let side = 1.0 / node.rates[axis];
+    let side = 1.0 / node.rates()[axis];
     let position = node.corner[axis] + (from.midpoint(to) + (to - from) * offset / share) * side;
     let atom = Atom { position, mass: share * node.mass(), self_pairs: 0.0 };
     (node.level != EXACT && share > least).then_some((atom, side))

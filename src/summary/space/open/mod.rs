@@ -5,27 +5,34 @@
 
 mod finder;
 mod lines;
+mod order;
+mod pass;
+mod prune;
 mod scatter;
 mod snapshot;
 mod tree;
 
+use std::sync::Arc;
+
 use glam::DVec3;
 
-use finder::{Finder, LANES};
+use finder::Finder;
+use pass::Batch;
 pub(crate) use snapshot::JointSnapshot;
 pub(crate) use tree::{EXACT, HIGHEST_LEVEL, MOST_OCTAVES, Node, Tree};
 
-use super::cells::terms;
-use super::cloud::systematic;
 use super::slots::Slots;
 use crate::base::error::Result;
-use crate::base::exec::{Exec, fetch, uncancelled};
+use crate::base::exec::{Exec, uncancelled};
 use crate::sample::{JointRows, ROWS_PER_JOB, Tally, pieces};
-use crate::summary::line::splits;
 
 /// The most memory in use for each node that is kept: the node, half of one that has come since
 /// the last pruning, the tables that find them, and the room to sort them.
-const BYTES_PER_NODE: usize = 380;
+const BYTES_PER_NODE: usize = 300;
+
+/// Boxes fill in step with the stream until it is this many times as heavy as at the last pruning.
+/// Then they close, since a stream that long can place its boxes better.
+const MOST_GROWTH: f64 = 8.0;
 
 /// Masses are in one unit throughout.
 #[derive(Clone)]
@@ -33,7 +40,13 @@ pub(crate) struct OpenCloud {
     capacity: usize,
     /// It means nothing while every node is exact.
     tree: Tree,
-    nodes: Vec<Node>,
+    /// Snapshots share them.
+    nodes: Arc<Vec<Node>>,
+    /// The mass of them all.
+    total: f64,
+    /// The greatest [cost](Tree::price) of a box that the last pruning made, over the mass then.
+    dearest: f64,
+    pruned_at: f64,
     /// The least and the greatest observation on each axis.
     extremes: [DVec3; 2],
     is_exact: bool,
@@ -43,8 +56,6 @@ pub(crate) struct OpenCloud {
     singles: Slots,
     /// The share of the latest rows that no node took.
     miss_rate: f64,
-    /// The number of exact nodes that have ever been made.
-    misses: usize,
 }
 
 impl OpenCloud {
@@ -61,7 +72,9 @@ impl OpenCloud {
             finder,
             singles,
             miss_rate: 1.0,
-            misses: 0,
+            total: 0.0,
+            dearest: 0.0,
+            pruned_at: 0.0,
         }
     }
 
@@ -96,139 +109,49 @@ impl OpenCloud {
     /// Adds rows that passed [`Self::check`], whose weights are `factor` units of mass each. If it
     /// is cancelled, the cloud is of no further use.
     pub fn add(&mut self, rows: &JointRows, factor: f64, exec: &Exec) -> Result<()> {
-        let (are_counts, mut outcome) = (rows.axes[0].has_counts, Ok(()));
-        for job in pieces(0..rows.len(), ROWS_PER_JOB) {
-            let exec = exec.paused_at(job.start as f64 / rows.len() as f64);
-            exec.report(0.0)?;
-            let (count, misses) = (job.len(), self.misses);
-            rows.read(
-                job,
-                &mut Tally::default(),
-                #[inline(always)]
-                |columns, weights| {
-                    let rows = (columns, weights);
-                    outcome = match self.tree.dimensions {
-                        _ if outcome.is_err() => return,
-                        2 => self.add_block::<2, 7>(rows, factor, are_counts, &exec),
-                        _ => self.add_block::<3, 11>(rows, factor, are_counts, &exec),
-                    }
-                },
-            )?;
-            outcome.clone()?;
-            self.miss_rate = (self.misses - misses) as f64 / count as f64;
+        let (mut batch, mut done) = (Batch::new(factor, rows.axes[0].has_counts), 0);
+        while done < rows.len() {
+            let exec = exec.paused_at(done as f64 / rows.len() as f64);
+            let count = self.longest_batch().min(rows.len() - done);
+            let (finder, kept) =
+                (self.finder.as_ref(), self.finder.as_ref().map_or(0, |it| it.nodes));
+            batch.read(rows, done..done + count, (finder, kept), &exec)?;
+            (self.extremes, self.total) =
+                (batch.extremes(self.extremes), self.total + batch.mass());
+            let total = self.total.min(MOST_GROWTH * self.pruned_at);
+            let nodes = Arc::make_mut(&mut self.nodes);
+            batch.add_to(&mut nodes[..kept], &self.tree, [self.dearest, total], &exec)?;
+
+            let before = nodes.len();
+            let expected = ((rows.len() - done) as f64 * self.miss_rate) as usize;
+            let most = 3 * self.capacity / 2;
+            self.singles.reserve(expected.min(most.saturating_sub(before)), |at| nodes[at].corner);
+            for row in batch.misses().iter().flatten() {
+                batch.add::<2>(row, single(nodes, &mut self.singles, row.position, most));
+            }
+            self.miss_rate = (nodes.len() - before) as f64 / count as f64;
+            self.keep_to_budget(&exec)?;
+            done += count;
         }
         Ok(())
     }
 
-    #[inline(always)]
-    fn add_block<const D: usize, const TERMS: usize>(
-        &mut self,
-        (columns, weights): ([&[f64]; 3], &[f64]),
-        factor: f64,
-        are_counts: bool,
-        exec: &Exec,
-    ) -> Result<()> {
-        let mut points = [DVec3::ZERO; LANES];
-        for rows in pieces(0..weights.len(), LANES) {
-            let points = &mut points[..rows.len()];
-            for (x, row) in points.iter_mut().zip(rows.clone()) {
-                *x = DVec3::new(columns[0][row], columns[1][row], columns[2][row]);
-                self.extremes = [self.extremes[0].min(*x), self.extremes[1].max(*x)];
-            }
-            let slots = match &self.finder {
-                Some(finder) => finder.find(points),
-                None => [u32::MAX; LANES],
-            };
-            slots.iter().filter_map(|&slot| self.nodes.get(slot as usize)).for_each(fetch);
-            for ((&position, slot), weight) in points.iter().zip(slots).zip(&weights[rows]) {
-                let offset = |node: &Node| (position - node.corner) * node.rates;
-                let takes_it = |node: &Node| {
-                    let inside = |axis: usize| (0.0..1.0).contains(&offset(node)[axis]);
-                    (0..D).fold(node.mass() < node.limit, |all, axis| all & inside(axis))
-                };
-                let node = match self.nodes.get(slot as usize).is_some_and(takes_it) {
-                    true => &mut self.nodes[slot as usize],
-                    false => self.single(position),
-                };
-                let mass = (weight * factor).max(f64::MIN_POSITIVE);
-                let terms = terms(offset(node), mass, if are_counts { factor } else { mass });
-                (0..TERMS).for_each(|term| node.sums[term] += terms[term]);
-            }
-            self.keep_to_budget(exec)?;
-        }
-        Ok(())
+    /// Short enough to stay in the cache, and never to take the nodes far past their budget.
+    fn longest_batch(&self) -> usize {
+        const MOST_ROWS: usize = 1 << 16;
+        let free = (3 * self.capacity / 2).saturating_sub(self.nodes.len());
+        (free + spare(3 * self.capacity / 2)).min(self.capacity / 4).min(MOST_ROWS)
     }
 
-    /// The exact node for `x`, which is made if none has been since the last pruning.
-    #[inline(never)]
-    fn single(&mut self, x: DVec3) -> &mut Node {
-        let (Self { nodes, singles, .. }, new) = (&mut *self, Node::exact(x));
-        let slot = singles.find(new.corner, nodes.len(), |slot| nodes[slot].corner);
-        if slot == nodes.len() {
-            self.append(new);
-            self.misses += 1;
-        }
-        &mut self.nodes[slot]
-    }
-
-    fn append(&mut self, node: Node) {
-        let (count, most) = (self.nodes.len(), 3 * self.capacity / 2);
-        if count == self.nodes.capacity() {
-            // The last step is long, so that the old room and the new are within the budget.
-            let more = if 8 * count < most { count } else { most.saturating_sub(count) };
-            self.nodes.reserve_exact(more + LANES);
-        }
-        self.nodes.push(node);
-    }
-
-    #[inline(always)]
     fn keep_to_budget(&mut self, exec: &Exec) -> Result<()> {
         if 2 * self.nodes.len() > 3 * self.capacity { self.prune(exec) } else { Ok(()) }
     }
 
-    #[inline(never)]
-    fn prune(&mut self, exec: &Exec) -> Result<()> {
-        (self.finder, self.singles) = Default::default();
-        let picks = self.picks();
-        let fitting = Tree { octaves: picks.each_ref().map(|axis| octave(axis)), ..self.tree };
-        if std::mem::take(&mut self.is_exact) || !fitting.is_like(&self.tree) {
-            self.tree = fitting;
-            self.nodes.iter_mut().for_each(|node| *node = fitting.conformed(node));
-        }
-        let Self { tree, capacity, ref mut nodes, .. } = *self;
-        exec.sort_by(nodes, |a, b| tree.order(a, b))?;
-        nodes.dedup_by(|next, kept| {
-            let is_same = (next.corner, next.level) == (kept.corner, kept.level);
-            is_same.then(|| kept.absorb(next)).is_some()
-        });
-        let bulk = [0.01, 0.99].map(|share: f64| {
-            DVec3::from(picks.each_ref().map(|axis| axis[(share * axis.len() as f64) as usize]))
-        });
-        if nodes.len() > capacity {
-            exec.report(0.0)?;
-            join(&tree, nodes, capacity);
-        }
-        exec.report(0.0)?;
-        self.finder = Some(Finder::new(&tree, nodes, bulk));
-        Ok(())
-    }
-
-    /// For each axis, the distinct coordinates of some observations, in order.
-    fn picks(&self) -> [Vec<f64>; 3] {
-        const PICKS: usize = 1024;
-        let masses = || self.nodes.iter().map(Node::mass);
-        let slots = systematic(masses(), masses().sum(), PICKS);
-        [0, 1, 2].map(|axis| {
-            let mut values: Vec<f64> = slots.iter().map(|&i| self.nodes[i].mean()[axis]).collect();
-            values.sort_unstable_by(f64::total_cmp);
-            values.dedup();
-            values
-        })
-    }
-
     /// Multiplies every mass by `factor`.
     pub fn rescale(&mut self, factor: f64) {
-        self.nodes.iter_mut().for_each(|node| node.scale(factor));
+        Arc::make_mut(&mut self.nodes).iter_mut().for_each(|node| node.scale(factor));
+        self.pruned_at *= factor;
+        self.total = self.nodes.iter().map(Node::mass).sum();
     }
 
     /// Takes in another cloud, whose masses are `factor` units each.
@@ -238,52 +161,58 @@ impl OpenCloud {
             self.tree = *tree;
             self.is_exact = nodes.iter().all(|node| node.level == EXACT);
         }
-        for node in nodes {
-            let mut node = self.tree.conformed(node);
-            node.scale(factor);
-            match node.level {
-                EXACT => self.single(node.corner).absorb(&node),
-                _ => self.append(node),
+        let (mut rest, most) = (nodes.as_slice(), 3 * self.capacity / 2);
+        while let Some(batch) = rest.split_off(..self.longest_batch().min(rest.len()))
+            && !batch.is_empty()
+        {
+            let own = Arc::make_mut(&mut self.nodes);
+            for node in batch {
+                let mut node = self.tree.conformed(node);
+                node.scale(factor);
+                self.total += node.mass();
+                match node.level {
+                    EXACT => single(own, &mut self.singles, node.corner, most).absorb(&node),
+                    _ => append(own, node, most),
+                }
             }
             uncancelled(|exec| self.keep_to_budget(exec));
         }
     }
 
-    pub fn close(mut self) -> JointSnapshot {
-        if !self.is_exact && self.nodes.len() > self.capacity {
-            uncancelled(|exec| self.prune(exec));
-        }
-        JointSnapshot { tree: self.tree, nodes: self.nodes, extremes: self.extremes }
+    pub fn snapshot(&self) -> JointSnapshot {
+        JointSnapshot { tree: self.tree, nodes: self.nodes.clone(), extremes: self.extremes }
     }
 }
 
-/// Joins nodes that are in order until there are `capacity` of them at most.
-fn join(tree: &Tree, nodes: &mut Vec<Node>, capacity: usize) {
-    let mut splits: Vec<f64> = nodes.windows(2).map(|two| tree.split(&two[0], &two[1])).collect();
-    let masses = nodes.iter().map(Node::mass);
-    let dearest = splits::keep(&mut splits, masses, |level| tree.price(level), capacity - 1);
-
-    let mut splits = splits.into_iter();
-    nodes.dedup_by(|next, kept| {
-        let Some(level) = splits.next().filter(|level| level.is_finite()) else {
-            return false;
-        };
-        if level as i32 > kept.level {
-            *kept = tree.raised(kept, level as i32);
-        }
-        kept.absorb(next);
-        true
-    });
-    // A box may double its cost. Then the stream is longer or has moved, and rows that fall
-    // there are kept apart for the next pruning to judge.
-    for node in nodes.iter_mut().filter(|node| node.level != EXACT) {
-        node.limit = 2.0 * dearest / tree.price(f64::from(node.level));
+/// The exact node for `x`, which is made if none has been since the last pruning.
+#[inline]
+fn single<'n>(
+    nodes: &'n mut Vec<Node>,
+    singles: &mut Slots,
+    x: DVec3,
+    most: usize,
+) -> &'n mut Node {
+    let new = Node::exact(x);
+    let slot = singles.find(new.corner, nodes.len(), |slot| nodes[slot].corner);
+    if slot == nodes.len() {
+        append(nodes, new, most);
     }
+    &mut nodes[slot]
 }
 
-/// The binary logarithm of the shortest length that holds a quarter of the sorted `values`. Boxes
-/// take their shape from it, since neither tails nor the distance between clusters change it.
-fn octave(values: &[f64]) -> i32 {
-    let lengths = values.windows(values.len() / 4 + 2).map(|run| run[run.len() - 1] - run[0]);
-    lengths.reduce(f64::min).map_or(0, libm::ilogb).clamp(-MOST_OCTAVES, MOST_OCTAVES)
+/// Adds a node to a list that is pruned once it has over `most`.
+#[inline]
+fn append(nodes: &mut Vec<Node>, node: Node, most: usize) {
+    let count = nodes.len();
+    if count == nodes.capacity() {
+        // The last step is long, so that the old room and the new are within the budget.
+        let more = if 8 * count < most { count } else { most.saturating_sub(count) };
+        nodes.reserve_exact(more + spare(most));
+    }
+    nodes.push(node);
+}
+
+/// By how many nodes a batch may pass the `most` that are kept between prunings.
+fn spare(most: usize) -> usize {
+    most / 64 + 1
 }

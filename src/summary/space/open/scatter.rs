@@ -23,7 +23,7 @@ impl JointSnapshot {
             Line::all(&self.nodes, axis, self.extremes).into_iter().map(move |line| (axis, line))
         });
         let (lines, mut points, mut shares) = (Vec::from_iter(lines), Vec::new(), Vec::new());
-        for node in &self.nodes {
+        for node in self.nodes.iter() {
             let (cell, first) = (node.cell(), points.len());
             let (mean, covariance) = cell.moments();
             let (root, _) = semidefinite_root(covariance, [0, 1, 2], NO_VARIANCE);

@@ -1,5 +1,7 @@
 //! From the boxes of an open cloud to the points of a cloud, and the error of using those.
 
+use std::sync::Arc;
+
 use glam::DVec3;
 use hashbrown::HashMap;
 
@@ -18,7 +20,7 @@ use crate::summary::space::{Cloud, Point};
 #[derive(Clone, Debug)]
 pub(crate) struct JointSnapshot {
     pub tree: Tree,
-    pub nodes: Vec<Node>,
+    pub nodes: Arc<Vec<Node>>,
     /// The least and the greatest observation on each axis.
     pub extremes: [DVec3; 2],
 }
@@ -45,7 +47,7 @@ impl JointSnapshot {
         let highest = DVec3::from(supports.map(|support| support.upper)) + cell_widths / 4.0;
         let limit = DVec3::splat(MAX_MAGNITUDE);
         let (mut points, mut shares) = (Vec::new(), Vec::new());
-        for node in &self.nodes {
+        for node in self.nodes.iter() {
             // Two lines in one box cannot be told apart, and may be the same one.
             let on_line = lines.iter().find_map(|line| line.share_of(node));
             points.extend(
@@ -79,6 +81,9 @@ impl JointSnapshot {
     pub fn error(&self, frame: &Frame, kernel: Kernel) -> (f64, f64) {
         /// A box whose own term is in this much doubt may spoil the logarithm around it.
         const ROUGH: f64 = 1e-2;
+        if self.nodes.iter().all(|node| node.level == EXACT) {
+            return (0.0, 0.0);
+        }
         let (peak, mut rough) = (self.peak(frame, kernel), 0.0);
         // Boxes differ, so their errors are added up over cubes of the kernel's volume. There are
         // two grids of those, since the faces of one would part some neighbours.
@@ -104,27 +109,45 @@ impl JointSnapshot {
     /// The greatest sum, in whitened coordinates, at a few places that are likely to be high.
     fn peak(&self, frame: &Frame, kernel: Kernel) -> f64 {
         const PLACES: usize = 8;
-        let (dimensions, means) =
-            (frame.dimensions, Vec::from_iter(self.nodes.iter().map(Node::mean)));
-        let sum_at = |index: usize| {
-            let term = |(node, &mean): (&Node, &DVec3)| {
-                let u = frame.whiten_step(mean - means[index]).to_array();
-                // The mass of a box that is wider than the kernel is not all at its mean.
-                let spread = (node.sides() / frame.conditional_widths()).max(DVec3::ONE);
-                let factor = |axis: usize| kernel.pdf(u[axis]) / spread[axis];
-                match u.iter().all(|u| u.abs() < 4.0) {
-                    true => node.mass() * (0..dimensions).map(factor).product::<f64>(),
-                    false => 0.0,
-                }
-            };
-            self.nodes.iter().zip(&means).map(term).sum::<f64>()
-        };
         let height = |node: &Node| {
             node.mass() / (node.sides() / frame.widths).max(DVec3::splat(0.1)).element_product()
         };
-        let heights = || self.nodes.iter().map(height);
-        let highest = heights().enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).map(|found| found.0);
-        let likely = systematic(heights(), heights().sum(), PLACES);
-        likely.into_iter().chain(highest).map(sum_at).fold(0.0, f64::max)
+        let heights = Vec::from_iter(self.nodes.iter().map(height));
+        let highest = (0..heights.len()).max_by(|&a, &b| heights[a].total_cmp(&heights[b]));
+        let likely = systematic(heights.iter().copied(), heights.iter().sum(), PLACES);
+        let places = likely.into_iter().chain(highest).chain(self.most_crowded(frame));
+        let mut sums = Vec::from_iter(places.map(|index| (self.nodes[index].mean(), 0.0)));
+
+        let widths = frame.conditional_widths();
+        for node in self.nodes.iter() {
+            let mean = node.mean();
+            for (place, sum) in &mut sums {
+                let u = frame.whiten_step(mean - *place);
+                if u.abs().cmplt(DVec3::splat(4.0)).all() {
+                    // The mass of a box that is wider than the kernel is not all at its mean.
+                    let spread = (node.sides() / widths).max(DVec3::ONE);
+                    let factor = |axis: usize| kernel.pdf(u[axis]) / spread[axis];
+                    *sum += node.mass() * (0..frame.dimensions).map(factor).product::<f64>();
+                }
+            }
+        }
+        sums.into_iter().map(|(_, sum)| sum).fold(0.0, f64::max)
+    }
+
+    /// A node among the neighbours that have the most mass for the space that they span. One node
+    /// alone says little of that, since a lone row in the tails takes no space.
+    fn most_crowded(&self, frame: &Frame) -> Option<usize> {
+        const NEIGHBOURS: usize = 64;
+        let height = |run: &[Node]| {
+            let (mut low, mut high, mut mass) = (DVec3::INFINITY, DVec3::NEG_INFINITY, 0.0);
+            for node in run {
+                (low, high) = (low.min(node.corner), high.max(node.corner + node.sides()));
+                mass += node.mass();
+            }
+            mass / ((high - low) / frame.widths).max(DVec3::splat(0.1)).element_product()
+        };
+        let heights = self.nodes.chunks_exact(NEIGHBOURS).map(height).enumerate();
+        let (run, _) = heights.max_by(|a, b| a.1.total_cmp(&b.1))?;
+        Some(run * NEIGHBOURS + NEIGHBOURS / 2)
     }
 }

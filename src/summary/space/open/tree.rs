@@ -1,7 +1,5 @@
 //! Boxes whose sides are powers of two. Each level of their tree doubles one side, in turn.
 
-use std::cmp::Ordering;
-
 use glam::DVec3;
 
 use crate::summary::line::splits::{cell_start, common_width};
@@ -16,23 +14,39 @@ pub(crate) const MOST_OCTAVES: i32 = 1000;
 /// This far from level 0, every side has reached its limit.
 pub(crate) const HIGHEST_LEVEL: i32 = 7 * MOST_OCTAVES;
 
-/// The observations in one box.
+/// The observations in one box. A pass waits on memory for each row, so it is two cache lines long.
 #[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
 pub(crate) struct Node {
     /// The lowest corner.
     pub corner: DVec3,
-    /// One over each side. For an exact node, so large that no other point is inside.
-    pub rates: DVec3,
+    /// The binary logarithm of each side. For an exact node, so low that no other point is inside.
+    octaves: [i16; 3],
     pub level: i32,
-    /// It takes more rows until it has this much mass.
-    pub limit: f64,
+    /// The highest level to which it may grow, which leaves out its neighbours.
+    pub reach: i16,
+    /// It takes more rows while it has less than this share of the stream's mass.
+    pub limit: f32,
     pub sums: Sums,
 }
 
 impl Node {
     pub fn exact(position: DVec3) -> Self {
-        let (rates, sums) = (DVec3::MAX, Sums::default());
-        Self { corner: position + 0.0, rates, level: EXACT, limit: f64::INFINITY, sums }
+        let (octaves, reach, limit, sums) = ([-1023; 3], i16::MIN, f32::INFINITY, Sums::default());
+        Self { corner: position + 0.0, octaves, level: EXACT, reach, limit, sums }
+    }
+
+    /// One over each side.
+    #[inline(always)]
+    pub fn rates(&self) -> DVec3 {
+        let [x, y, z] = self.octaves;
+        DVec3::new(power_of_two(-x), power_of_two(-y), power_of_two(-z))
+    }
+
+    /// From the corner to `x`, in sides.
+    #[inline(always)]
+    pub fn offset(&self, x: DVec3) -> DVec3 {
+        (x - self.corner) * self.rates()
     }
 
     pub fn mass(&self) -> f64 {
@@ -40,7 +54,8 @@ impl Node {
     }
 
     pub fn sides(&self) -> DVec3 {
-        if self.level == EXACT { DVec3::ZERO } else { self.rates.recip() }
+        let [x, y, z] = self.octaves;
+        DVec3::new(power_of_two(x), power_of_two(y), power_of_two(z))
     }
 
     /// Its content, in sides from the corner.
@@ -49,7 +64,8 @@ impl Node {
     }
 
     pub fn mean(&self) -> DVec3 {
-        self.corner + self.cell().moments().0 * self.sides()
+        let [mass, _, x, y, _, _, _, z, ..] = self.sums;
+        self.corner + DVec3::new(x, y, z) * (1.0 / mass.max(f64::MIN_POSITIVE)) * self.sides()
     }
 
     /// Multiplies the weights by `factor`. The mass stays positive, however small.
@@ -57,13 +73,11 @@ impl Node {
         let factor = factor.max(f64::MIN_POSITIVE / self.mass());
         self.sums = self.sums.map(|sum| sum * factor);
         self.sums[1] *= factor;
-        self.limit *= factor;
     }
 
     /// Takes in a node that is inside this one.
     pub fn absorb(&mut self, inner: &Self) {
-        let (shift, scale) =
-            ((inner.corner - self.corner) * self.rates, inner.sides() * self.rates);
+        let (shift, scale) = (self.offset(inner.corner), inner.sides() * self.rates());
         let moved = inner.cell().moved(shift, scale);
         self.sums.iter_mut().zip(moved).for_each(|(sum, part)| *sum += part);
     }
@@ -84,12 +98,12 @@ impl Tree {
         if level == EXACT {
             return Node::exact(x);
         }
-        let mut node = Node { rates: DVec3::ONE, level, limit: 0.0, ..Node::exact(x) };
+        let mut node = Node { octaves: [0; 3], level, limit: 0.0, ..Node::exact(x) };
         for axis in 0..self.dimensions {
             let steps = (level + axis as i32).div_euclid(self.dimensions as i32);
             let octave = (self.octaves[axis] + steps).clamp(-MOST_OCTAVES, MOST_OCTAVES);
-            let side = f64::from_bits(((octave + 1023) as u64) << 52);
-            (node.corner[axis], node.rates[axis]) = (cell_start(x[axis], side), 1.0 / side);
+            node.octaves[axis] = octave as i16;
+            node.corner[axis] = cell_start(x[axis], power_of_two(octave as i16));
         }
         node
     }
@@ -106,19 +120,29 @@ impl Tree {
     }
 
     /// The level of the smallest box that holds both points, and the axis of its split.
-    #[inline]
-    pub fn parting(&self, a: DVec3, b: DVec3) -> (i32, usize) {
-        let along = |axis| (self.level(axis, common_width(a[axis], b[axis])), axis);
-        (0..self.dimensions).map(along).fold((EXACT, 0), Ord::max)
+    #[inline(always)]
+    fn parting(&self, a: DVec3, b: DVec3) -> (i32, usize) {
+        let mut highest = (EXACT, 0);
+        for axis in 0..self.dimensions {
+            let level = self.level(axis, common_width(a.as_ref()[axis], b.as_ref()[axis]));
+            highest = if level > highest.0 { (level, axis) } else { highest };
+        }
+        highest
     }
 
-    /// Morton's order, with each node before the smaller ones inside it.
-    pub fn order(&self, a: &Node, b: &Node) -> Ordering {
-        let (_, axis) = self.parting(a.corner, b.corner);
-        a.corner[axis].total_cmp(&b.corner[axis]).then(b.level.cmp(&a.level))
+    /// The same for points in order, and the least coordinate on the second one's side of the split.
+    #[inline(always)]
+    pub fn fork(&self, before: DVec3, after: DVec3) -> (i32, usize, f64) {
+        let (level, axis) = self.parting(before, after);
+        let (before, after) = (before.as_ref()[axis], after.as_ref()[axis]);
+        let half = common_width(before, after) / 2.0;
+        let threshold = if half.is_finite() { cell_start(after, half) } else { 0.0 };
+        // Subnormal numbers can be closer than the narrowest box.
+        (level, axis, if threshold > before { threshold } else { after })
     }
 
     /// The level of the smallest box that holds both nodes: infinite across an axis.
+    #[inline]
     pub fn split(&self, a: &Node, b: &Node) -> f64 {
         match self.parting(a.corner, b.corner).0.max(a.level).max(b.level) {
             level if level > i32::MAX / 2 => f64::INFINITY,
@@ -131,6 +155,29 @@ impl Tree {
         let mut outer = self.node(node.corner, level);
         outer.absorb(node);
         outer
+    }
+
+    /// The node with its limit, if the `dearest` box that was joined cost that much for each unit of
+    /// the stream's mass. A box may cost twice as much. Then the stream has moved, and rows that
+    /// fall there are kept apart for the next pruning to judge.
+    pub fn limited(&self, node: Node, dearest: f64) -> Node {
+        match node.level {
+            EXACT => node,
+            level => Node { limit: (2.0 * dearest / self.price(f64::from(level))) as f32, ..node },
+        }
+    }
+
+    /// Grows a node to hold `x`, if the last pruning would have joined the two in a stream of this
+    /// `total` mass. Most rows that fall between boxes then need no node of their own.
+    #[inline(never)]
+    pub fn stretch(&self, node: &mut Node, x: DVec3, dearest: f64, total: f64) -> bool {
+        let (reach, (level, _)) = (node.reach, self.parting(node.corner, x));
+        let grows = (node.level + 1..=i32::from(reach)).contains(&level)
+            && node.mass() * self.price(f64::from(level)) < dearest * total;
+        if grows {
+            *node = self.limited(Node { reach, ..self.raised(node, level) }, dearest);
+        }
+        grows
     }
 
     /// A node of any tree as the smallest one of this tree that holds it.
@@ -152,4 +199,10 @@ impl Tree {
         let shifts = || (0..self.dimensions).map(|axis| self.octaves[axis] - other.octaves[axis]);
         shifts().all(|shift| shifts().all(|another| shift - another < 2))
     }
+}
+
+/// 0 at an exponent of −1023.
+#[inline(always)]
+fn power_of_two(exponent: i16) -> f64 {
+    f64::from_bits(((exponent + 1023) as u64) << 52)
 }
