@@ -1,7 +1,9 @@
 //! An accumulator in the place of rows. Nothing can be read again, so where a one-shot fit would
 //! go back for finer cells, this checks that the ones it has will do.
 
+use std::cell::OnceCell;
 use std::fmt::Display;
+use std::sync::Arc;
 
 use crate::base::error::{Brief, Error, ErrorKind, Note, NoteKind, Result, ensure};
 use crate::base::frame::Frame;
@@ -10,7 +12,7 @@ use crate::base::matrix::BandwidthMatrix;
 use crate::base::support::Support;
 use crate::estimate::line::default_tol;
 use crate::estimate::space::Model;
-use crate::summary::line::{Resolution, Snapshot, Spread, Summary};
+use crate::summary::line::{Resolution, Snapshot, Spread, Summary, Ties};
 use crate::summary::space::{Cloud, JointSnapshot};
 use crate::summary::stream::{Accumulator, Contents};
 
@@ -23,6 +25,8 @@ pub(super) struct Accumulated<S> {
     pub size: f64,
     dropped: usize,
     supports: [Support; 3],
+    /// In one dimension, those of every summary that is not exact.
+    ties: OnceCell<Arc<Ties>>,
 }
 
 impl<S> Accumulated<S> {
@@ -41,23 +45,26 @@ impl<S> Accumulated<S> {
                 return Err(Error { column, ..support.outside(outside) });
             }
         }
-        Ok(Self { snapshot, size, dropped, supports })
+        Ok(Self { snapshot, size, dropped, supports, ties: OnceCell::new() })
     }
 }
 
 impl Accumulated<Snapshot> {
     pub fn line(accumulator: &Accumulator, supports: [Support; 3]) -> Result<Self> {
-        let Contents::Line(snapshot) = accumulator.contents() else {
+        let Contents::Line(mut snapshot) = accumulator.contents() else {
             let message = "the accumulator has several columns; ask for a joint estimate";
             return Err(Error::new(ErrorKind::Unsupported, message));
         };
+        snapshot.sort();
         let extremes = [snapshot.extremes];
         Self::checked(accumulator, snapshot, &extremes, supports)
     }
 
     pub fn summarise(&self, resolution: Resolution) -> Summary {
         let summary = self.snapshot.summary(resolution, self.size, self.supports[0]);
-        Summary { dropped: self.dropped, ..summary }
+        let is_exact = summary.cell_width == 0.0 && self.snapshot.widest_cell(0.0) == 0.0;
+        let ties = || self.ties.get_or_init(|| self.snapshot.ties(self.size).into()).clone();
+        Summary { dropped: self.dropped, ties: (!is_exact).then(ties), ..summary }
     }
 
     /// The spread, from the finest cells that there are.
@@ -99,7 +106,7 @@ impl Accumulated<Snapshot> {
             let joined = widest / 2.0;
             let excess = self.snapshot.equivalent_width(kernel, h, joined) / widest;
             check_fine_enough(excess <= 1.0, &Brief(h), 1.5 * excess)?;
-            if summary.cell_width > joined {
+            if summary.grading.is_none() && summary.cell_width > joined {
                 summary = self.summarise(Resolution::Width(joined));
             }
         }

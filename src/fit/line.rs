@@ -312,6 +312,11 @@ impl Job<'_, Data<'_>> {
             let width = 0.9 * if is_hopeful { for_smooth } else { widest };
             summary = self.pass(Resolution::Width(width))?;
         }
+        self.check_accumulator(h, summary)
+    }
+
+    /// Fails if an accumulator's own cells are too wide at this bandwidth, and notes what they lose.
+    fn check_accumulator(&mut self, h: f64, mut summary: Summary) -> Result<Summary> {
         if let Input::Accumulated(data) = &self.data.source {
             let (widest, note) =
                 (self.widest_cell(h, &summary.atoms), self.data.coarse_tails.take());

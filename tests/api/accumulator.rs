@@ -172,6 +172,27 @@ fn values_are_exact_while_they_fit() {
 }
 
 #[test]
+fn a_long_chunk_is_exact_if_its_usable_values_fit() {
+    let mut values = data::normals(15_000, 722).repeat(10);
+    let mut weights = vec![1.0; values.len()];
+    for (row, unused) in (0..values.len()).step_by(2).zip(data::normals(values.len(), 723)) {
+        (values[row], weights[row]) = (unused, 0.0);
+    }
+    let accumulator = of(MEMORY, Sample::new(&values).weights(&weights));
+    let fit = Kde::new().bandwidth(0.1).tol(0.0).fit(&accumulator).unwrap();
+    assert_fit_within_tol(&fit, &values, Some(&weights), &mut data::rng(724), "repeated");
+}
+
+#[test]
+fn the_default_follows_a_pole() {
+    let squares = map(&data::normals(1_000_000, 725), |z| z * z);
+    let fit = Kde::new().fit(&of(32 << 20, &squares)).unwrap();
+    for x in [0.01, 0.1, 1.0, 4.0_f64] {
+        assert_close(fit.pdf(x), (-x / 2.0).exp() / (std::f64::consts::TAU * x).sqrt(), 0.03);
+    }
+}
+
+#[test]
 fn light_tails_keep_their_log_density_and_heavy_ones_are_noted() {
     let mut values = data::normals(200_000, 708);
     values[77_777] = 1e200;

@@ -82,7 +82,8 @@ impl Job<'_, Data<'_>> {
             let excess = details.iter().map(excess).fold(0.0, f64::max);
             let share = self.data.source.rows().powf(0.2) / f64::from(1 << grading.bits);
             return match excess {
-                ..=1.0 => Ok(None),
+                ..=1.0 if matches!(self.data.source, Input::Rows(..)) => Ok(None),
+                ..=1.0 => self.check_accumulator(finest, summary.clone()).map(|_| None),
                 ..=MOST_EXCESS => self.pass(Resolution::Graded(share / (2.0 * excess))).map(Some),
                 _ => self.summarise_smooth(&[finest]).map(Some),
             };

@@ -18,7 +18,7 @@ const GROUP: usize = 8;
 
 /// Knuth's multiplicative hash.
 #[inline(always)]
-fn first_slot(value: f64, slots: usize) -> usize {
+pub(super) fn first_slot(value: f64, slots: usize) -> usize {
     (value.to_bits().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (slots.leading_zeros() + 1)) as usize
 }
 

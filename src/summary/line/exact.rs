@@ -101,7 +101,7 @@ pub(super) fn merge_into_cells(atoms: &mut Vec<Atom>, width: f64) {
     merge_where(atoms, |kept, next| (kept / width).floor() == (next / width).floor());
 }
 
-fn merge_where(atoms: &mut Vec<Atom>, belong_together: impl Fn(f64, f64) -> bool) {
+pub(super) fn merge_where(atoms: &mut Vec<Atom>, belong_together: impl Fn(f64, f64) -> bool) {
     atoms.dedup_by(|next, kept| {
         let is_joined = belong_together(kept.position, next.position);
         if is_joined {

@@ -45,6 +45,12 @@ impl Pilot {
         })
     }
 
+    /// The same for a sample of this many `rows`, from its `quantile` function.
+    pub fn of_quantiles(quantile: impl FnMut(f64) -> f64, rows: usize, support: Support) -> Self {
+        let shares = (0..ROWS).map(|k| (k as f64 + 0.5) / ROWS as f64);
+        Self { values: shares.map(quantile).collect(), rows, support }
+    }
+
     /// Whether so many values repeat, in so many heaps, that there may be few values in all.
     pub fn is_discrete(&self) -> bool {
         let heaps = self.values.chunk_by(|a, b| a == b);

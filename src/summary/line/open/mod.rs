@@ -18,7 +18,7 @@ use super::{distinct, exact};
 use crate::base::error::Result;
 use crate::base::exec::Exec;
 use crate::base::grid::Atom;
-use crate::sample::Rows;
+use crate::sample::{MAX_MAGNITUDE, Rows};
 use crate::summary::line::binning::{Binned, Strays, Sums};
 
 /// The most memory in use for each cell that is kept: the cell, its copies while cells are being
@@ -30,6 +30,9 @@ const MOST_RUNS: usize = 256;
 
 /// The rows of one pass are at most this many times the capacity, lest many of them be strays.
 const LONGEST_PASS: f64 = 32.0;
+
+/// A chunk of this many times the capacity goes mostly to the lattices, if its values do not fit.
+const LONG_CHUNK: usize = 4;
 
 /// Masses are in one unit throughout. Its clones share their large parts until one changes them.
 #[derive(Clone)]
@@ -114,11 +117,14 @@ impl OpenSummary {
         let first = |capacities: f64| {
             all.slice(0..all.len().min((capacities * self.capacity as f64) as usize))
         };
-        if self.is_exact {
+        // Sorting the start of a long chunk would take many times as long as binning all of it.
+        let is_long = all.len() >= LONG_CHUNK * self.capacity;
+        if self.is_exact && !(is_long && has_more_values(all, self.capacity)) {
             return Self::read_exactly(all, &first(0.5), exec);
         }
-        let (new_plan, missed) =
-            self.plan.review(&first(LONGEST_PASS), self.capacity / 2, self.extremes);
+        // The first lattice also has the room that the sorted values would have taken.
+        let cells = if self.is_exact { self.capacity } else { self.capacity / 2 };
+        let (new_plan, missed) = self.plan.review(&first(LONGEST_PASS), cells, self.extremes);
         let rows = first(LONGEST_PASS.min(0.5 / missed));
         let exec = exec.step(rows.len() as f64 / all.len() as f64);
 
@@ -168,6 +174,7 @@ impl OpenSummary {
             self.plan = plan;
         }
         (self.are_counts, self.factor) = (are_counts, factor);
+        let is_first = self.is_exact && !pass.sums.is_empty();
         for (index, sums) in pass.sums.into_iter().enumerate() {
             match self.sums.get_mut(index) {
                 Some(own) => Arc::make_mut(own).absorb(sums),
@@ -177,6 +184,11 @@ impl OpenSummary {
         if let (Some(first), Some(last)) = (pass.singles.first(), pass.singles.last()) {
             self.reach([first.position, last.position]);
             self.keep(self.cells_of(pass.singles, 0.0));
+        }
+        if is_first {
+            self.is_exact = false;
+            self.close_pass();
+            self.plan = Plan::default();
         }
     }
 
@@ -244,4 +256,18 @@ impl OpenSummary {
         self.close_pass();
         Snapshot { cells: self.take_cells(), extremes: self.extremes }
     }
+}
+
+/// Whether the first rows prove that there are over `count` distinct values, by having as many
+/// distinct hashes.
+fn has_more_values(rows: &Rows, count: usize) -> bool {
+    let bits = (8 * count).next_power_of_two();
+    let mut seen = vec![0_u64; bits / 64];
+    rows.for_each_block(0..rows.len().min(3 * count / 2), |block| {
+        for (&value, &weight) in block.values.iter().zip(block.weights) {
+            let bit = distinct::first_slot(value + 0.0, bits);
+            seen[bit / 64] |= u64::from(weight > 0.0 && value.abs() <= MAX_MAGNITUDE) << (bit % 64);
+        }
+    });
+    seen.iter().map(|word| word.count_ones() as usize).sum::<usize>() > count
 }

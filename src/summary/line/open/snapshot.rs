@@ -4,8 +4,9 @@ use super::Cell;
 use crate::base::grid::{Atom, MEAN_PRECISION, power_of_two_below};
 use crate::base::kernel::Kernel;
 use crate::base::support::Support;
-use crate::sample::Rows;
+use crate::sample::MAX_ROWS;
 use crate::sum::direct;
+use crate::summary::line::binning::GradedCells;
 use crate::summary::line::pilot::Pilot;
 use crate::summary::line::reduce::MOST_SORTED;
 use crate::summary::line::{Resolution, Summary, Ties, exact, ties};
@@ -35,36 +36,45 @@ impl Snapshot {
         wider.map(mass).sum::<f64>() / self.cells.iter().map(mass).sum::<f64>()
     }
 
-    /// The summary of `size` observations, on cells of one width. Wider cells are spread out to
-    /// that width, so it says nothing of accuracy: [`Self::equivalent_width`] does.
+    /// Puts the cells in order of their means, as all that follows needs.
+    pub fn sort(&mut self) {
+        self.cells.sort_by(|a, b| a.atom.position.total_cmp(&b.atom.position));
+    }
+
+    /// The summary of `size` observations, but for its [ties](Self::ties). Cells that are wider than
+    /// its own are spread out, so it says nothing of accuracy: [`Self::equivalent_width`] does.
     pub fn summary(&self, resolution: Resolution, size: f64, support: Support) -> Summary {
-        let cell_width = match resolution {
-            _ if self.cells.len() <= MOST_SORTED && self.widest_cell(0.0) == 0.0 => 0.0,
-            Resolution::Width(width) => power_of_two_below(width),
-            Resolution::Relative(share) | Resolution::Graded(share) => {
-                power_of_two_below(share * self.scale() * size.powf(-0.2))
+        let even = |share: f64| (power_of_two_below(share * self.scale() * size.powf(-0.2)), None);
+        let (cell_width, grading) = match resolution {
+            _ if self.cells.len() <= MOST_SORTED && self.widest_cell(0.0) == 0.0 => (0.0, None),
+            Resolution::Width(width) => (power_of_two_below(width), None),
+            Resolution::Relative(share) => even(share),
+            Resolution::Graded(share) => {
+                let pilot = self.pilot(size, support);
+                let graded =
+                    |cells: GradedCells| (pilot.typical_width(&cells.grading), Some(cells.grading));
+                pilot.graded(share).map_or_else(|| even(share), graded)
             }
         };
-        let mut atoms = self.atoms(cell_width);
+        // At half of the graded width, the joined cells leave most of `tol` to the wider ones.
+        let width_at = |x: f64| grading.map_or(cell_width, |grading| grading.width_at(x) / 2.0);
+        let mut atoms = self.atoms(width_at);
         if cell_width > 0.0 {
             // A point mass on a bound is only seen if it is exactly there, and far from zero a
             // mean would be rounded.
-            let farthest = cell_width * (MEAN_PRECISION / f64::EPSILON);
-            let end = atoms.partition_point(|atom| atom.position < support.upper.min(farthest));
-            let start =
-                atoms[..end].partition_point(|atom| atom.position <= support.lower.max(-farthest));
-            let (above, below) = (atoms.split_off(end), Vec::from_iter(atoms.drain(..start)));
-            exact::merge_into_cells(&mut atoms, cell_width);
-            atoms.splice(..0, below);
-            atoms.extend(above);
+            exact::merge_where(&mut atoms, |kept, next| {
+                let width = width_at(kept).min(width_at(next));
+                let farthest = width * (MEAN_PRECISION / f64::EPSILON);
+                support.lower.max(-farthest) < kept
+                    && next < support.upper.min(farthest)
+                    && (kept / width).floor() == (next / width).floor()
+            });
         }
-        let is_exact = cell_width == 0.0 && self.widest_cell(0.0) == 0.0;
-        let ties = (!is_exact).then(|| self.ties(size).into());
-        let (total_weight, self_pairs, dropped, blocks) = (1.0, 0.0, 0, None);
+        let (total_weight, self_pairs, dropped, blocks, ties) = (1.0, 0.0, 0, None, None);
         Summary {
             atoms,
             cell_width,
-            grading: None,
+            grading,
             size,
             total_weight,
             self_pairs,
@@ -78,12 +88,11 @@ impl Snapshot {
 
     /// The exact values wherever wider cells may hide ties. Nothing can be read again, so a joined
     /// cell that stands out is taken for one value, and the rest show only their noise.
-    fn ties(&self, size: f64) -> Ties {
+    pub fn ties(&self, size: f64) -> Ties {
         let width = power_of_two_below(self.scale() * size.powf(-0.2) / 8.0).max(1e-300);
-        let mut atoms = self.atoms(width);
+        let mut atoms = self.atoms(|_| width);
         exact::merge_into_cells(&mut atoms, width);
-        let mut cells = self.cells.clone();
-        cells.sort_by(|a, b| a.atom.position.total_cmp(&b.atom.position));
+        let cells = &self.cells;
         let finest: Vec<Atom> = cells.iter().map(|cell| cell.atom).collect();
         let (is_exact, stretches) =
             (self.widest_cell(0.0) == 0.0, ties::suspect_stretches(&atoms, width));
@@ -109,25 +118,33 @@ impl Snapshot {
         Ties { values, uncounted_noise }
     }
 
-    /// The scale that a pilot of the rows would have found.
-    fn scale(&self) -> f64 {
-        const QUANTILES: usize = 256;
+    /// What a pilot of `size` rows would have found.
+    fn pilot(&self, size: f64, support: Support) -> Pilot {
         let total: f64 = self.cells.iter().map(|cell| cell.atom.mass).sum();
-        let (mut values, mut below) = (Vec::new(), 0.0);
-        for Cell { atom, .. } in &self.cells {
-            below += atom.mass;
-            values.resize((below / total * QUANTILES as f64).round() as usize, atom.position);
-        }
-        let scale = Pilot::draw(&Rows::copied(&values, None, false)).map(|pilot| pilot.scale());
-        scale.filter(|&scale| scale > 0.0).unwrap_or(self.extremes[1] - self.extremes[0])
+        let (mut index, mut through) = (0, self.cells[0].atom.mass);
+        let quantile = |share: f64| {
+            while through < share * total && index + 1 < self.cells.len() {
+                index += 1;
+                through += self.cells[index].atom.mass;
+            }
+            self.cells[index].atom.position
+        };
+        Pilot::of_quantiles(quantile, size.min(MAX_ROWS as f64) as usize, support)
     }
 
-    /// Atoms in order, with each cell that is wider than `width` spread over its length. Left at
+    fn scale(&self) -> f64 {
+        let scale = self.pilot(1.0, Support::default()).scale();
+        if scale > 0.0 { scale } else { self.extremes[1] - self.extremes[0] }
+    }
+
+    /// Atoms in order, with each cell that is wider than wanted spread over its length. Left at
     /// their means, such cells would look like ties to a selector, and like modes in an estimate.
-    fn atoms(&self, width: f64) -> Vec<Atom> {
-        let pieces = |cell: &Cell, most: f64| match width > 0.0 && cell.width > width {
-            true => (cell.width / width).min(most).min(cell.atom.copies().round()).max(1.0),
-            false => 1.0,
+    fn atoms(&self, width_at: impl Fn(f64) -> f64) -> Vec<Atom> {
+        let pieces = |cell: &Cell, most: f64| match width_at(cell.atom.position) {
+            width if width > 0.0 && cell.width > width => {
+                (cell.width / width).min(most).min(cell.atom.copies().round()).max(1.0)
+            }
+            _ => 1.0,
         };
         let count = |most| self.cells.iter().map(|cell| pieces(cell, most)).sum::<f64>() as usize;
         let room = MOST_PIECES.min(MOST_PIECES_PER_CELL * self.cells.len()) + self.cells.len();
@@ -179,12 +196,11 @@ impl Snapshot {
         const CURVATURE: f64 = 1.6;
         /// At this many bandwidths the error is all of a cell's mass, and it can grow no more.
         const WIDEST: f64 = 3.0;
-        let mut cells = self.cells.clone();
-        cells.sort_by(|a, b| a.atom.position.total_cmp(&b.atom.position));
+        let cells = &self.cells;
         let atoms: Vec<Atom> = cells.iter().map(|cell| cell.atom).collect();
         let blur = |cell: &Cell| (cell.blur(h).max(joined) / h).min(WIDEST).powi(2);
-        let (most_blurred, _) = heaviest_stretch(&cells, h, |cell| cell.atom.mass * blur(cell));
-        let (_, mode) = heaviest_stretch(&cells, h, |cell| cell.atom.mass);
+        let (most_blurred, _) = heaviest_stretch(cells, h, |cell| cell.atom.mass * blur(cell));
+        let (_, mode) = heaviest_stretch(cells, h, |cell| cell.atom.mass);
         let peak = direct::density(&atoms, kernel, h, kernel.reach(), mode);
         (h * (CURVATURE * most_blurred / h / peak).sqrt()).min(self.widest_cell(h).max(joined))
     }
