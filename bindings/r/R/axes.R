@@ -17,7 +17,7 @@ are_keys <- function(names) {
 }
 
 # Completes a request of several columns. What src/request.c reads by axis
-# becomes a list.
+# becomes a list, unless the default or one number serves them all.
 with_axes <- function(request, dimensions) {
   axes <- axis_names(request$columns, dimensions)
   most <- if (is.null(request$chain)) most_columns else most_axes
@@ -32,7 +32,10 @@ with_axes <- function(request, dimensions) {
   if (!is.null(request$bw) && !is.character(request$bw)) {
     request$bw <- joint_bandwidth(request$bw, "bw", axes)
   }
-  with_windows(with_supports(request, axes), axes)
+  is_unbounded <- is.null(request$bounds) && is.null(request$transform) &&
+    identical(list(request$boundary, request$periodic), list("linear", FALSE))
+  if (!is_unbounded) with_supports(request, axes)
+  with_windows(request, axes)
 }
 
 with_supports <- function(request, axes) {
@@ -52,9 +55,15 @@ with_line_transform <- function(request) {
 with_windows <- function(holder, axes) {
   if (length(axes) == 1L) return(holder)
   for (name in c("n", "from", "to", "cut")) {
-    holder[[name]] <- per_axis(holder[[name]], name, axes)
+    values <- holder[[name]]
+    if (is.null(values) || is_one_number(values)) next
+    holder[[name]] <- per_axis(values, name, axes)
   }
   holder
+}
+
+is_one_number <- function(x) {
+  length(x) == 1L && is_plain(x) && !is.na(x)
 }
 
 # A list with an element for each axis. One unnamed value serves them all, and
@@ -143,6 +152,7 @@ joint_bandwidth <- function(bw, name, axes) {
 }
 
 axis_widths <- function(bw, name, axes) {
+  if (is_one_number(bw)) return(rep.int(as.double(bw), length(axes)))
   widths <- as.double(per_axis(bw, name, axes, NA_real_))
   if (anyNA(widths)) {
     cause <- sprintf("'%s' needs a number for every column", name)

@@ -5,7 +5,8 @@ bandwidth <- function(x, method = "auto", ...) {
     return(in_callers_terms(request, .Call(c_select, request))$bw)
   }
   report <- joint_report(request)
-  if (identical(tolower(request$shape), "diagonal")) report$bw else report$H
+  shape <- request$shape
+  if (!is.null(shape) && tolower(shape) == "diagonal") report$bw else report$H
 }
 
 bandwidth_report <- function(x, method = "auto", ...) {

@@ -52,7 +52,8 @@ modes <- function(fit) {
 hdr <- function(fit, prob = 0.95) {
   stored <- stored_form(fit)
   region <- function(prob) .Call(c_hdr, stored, prob)
-  regions <- do.call(rbind, lapply(as_probabilities(prob), region))
+  each <- lapply(as_probabilities(prob), region)
+  regions <- if (length(each) == 1L) each[[1L]] else do.call(rbind, each)
   if (is_joint(fit)) regions else time_fields(regions, fit, c("lower", "upper"))
 }
 
@@ -82,9 +83,8 @@ simulate.kernfold <- function(object, nsim = 1, seed = NULL, ...) {
     on.exit(assign(".Random.seed", stream, globalenv()))
     set.seed(seed)
   }
-  draws <- .Call(c_draw, stored_form(object), nsim)
-  if (!is_joint(object)) return(draws)
-  dim(draws) <- c(length(draws) / length(object$bw), length(object$bw))
-  colnames(draws) <- object$columns
+  fit <- unclass(object) # Spares each `$` the search for a method.
+  draws <- .Call(c_draw, fit$stored, nsim)
+  if (!is.null(fit$columns) && is.matrix(draws)) colnames(draws) <- fit$columns
   draws
 }

@@ -79,7 +79,10 @@ with_points <- function(fit, request, rows) {
 # the number of each row's among them.
 find_groups <- function(by) {
   by <- group_variables(by)
-  number <- function(values) match(values, sort(unique(values)))
+  number <- function(values) {
+    levels <- unique(values)
+    match(values, if (is.unsorted(levels)) sort(levels) else levels)
+  }
   combine <- function(outer, inner) number((outer - 1) * max(inner) + inner)
   labels <- Reduce(combine, lapply(by, function(values) {
     number(if (is.object(values)) xtfrm(values) else values)

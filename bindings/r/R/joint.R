@@ -94,13 +94,17 @@ density_frame <- function(fit, columns) {
 # Completes a fit from src/result.c.
 name_axes <- function(fit) {
   if (!is_joint(fit)) return(fit)
-  fit$bounds <- unname(split(fit$bounds, rep(seq_along(fit$bw), each = 2L)))
+  class <- oldClass(fit)
+  fit <- unclass(fit) # Spares each `$` the search for a method.
+  ends <- fit$bounds
+  fit$bounds <- lapply(seq_along(fit$bw), function(i) ends[2L * i - 1:0])
   names(fit$bounds) <- names(fit$boundary) <- fit$columns
   names(fit$transform) <- fit$columns
-  name_bandwidth(fit, fit$columns)
+  `oldClass<-`(name_bandwidth(fit, fit$columns), class)
 }
 
 name_bandwidth <- function(result, columns) {
+  if (is.null(columns)) return(result)
   names(result$bw) <- columns
   result$H <- name_square(result$H, columns)
   result

@@ -76,9 +76,7 @@ panel_request <- function(job, chosen) {
     periodic = unlist(job$periodic[chosen]),
     transform = job$transform[chosen]
   )))
-  if (length(chosen) == 1L) {
-    list2env(list(n = NULL, from = NULL, to = NULL, cut = NULL), request)
-  }
+  list2env(list(n = NULL, from = NULL, to = NULL, cut = NULL), request)
   request$rows <- job$rows
   request
 }

@@ -41,6 +41,11 @@ as_request <- function(request) {
 
 # Returns the number of axes. `prepare` may first convert what is not numeric.
 convert_data <- function(request, prepare = identity) {
+  if (is.null(request$chain) && is_plain_matrix(request$x)) {
+    names <- dimnames(request$x)[[2L]]
+    if (!is.null(names)) request$columns <- names
+    return(dim(request$x)[2L])
+  }
   if (is_accumulator(request$x)) {
     dimensions <- request$x$dim
     with_accumulator(request)
@@ -114,6 +119,10 @@ in_callers_terms <- function(request, call) {
 # The usual case, which needs no conversion.
 is_plain <- function(x) {
   is.null(attributes(x)) && is.numeric(x)
+}
+
+is_plain_matrix <- function(x) {
+  !is.object(x) && is.matrix(x) && is.numeric(x)
 }
 
 with_columns <- function(request) {

@@ -114,8 +114,9 @@ static SEXP draw(call_scope *scope, const SEXP *arguments) {
     size_t count = none ? 0 : as_count(arguments[1], "nsim", 1);
     check_length(count);
     kernfold_exec exec = scope_exec(scope, R_NilValue);
-    size_t capacity = count * describe_fit(scope, scope->fit).dimensions;
+    size_t dimensions = describe_fit(scope, scope->fit).dimensions, capacity = count * dimensions;
     SEXP values = PROTECT(Rf_allocVector(REALSXP, capacity));
+    if (dimensions > 1) set_extents(values, (size_t[]){count, dimensions}, 2);
     scope_check(scope, kernfold_fit_draw(scope->fit, next_seed(), count, as_output(values),
                                          capacity, &exec, &scope->error));
     UNPROTECT(1);

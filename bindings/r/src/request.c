@@ -32,11 +32,11 @@ size_t count_axes(const kernfold_sample *sample) {
     return info.dimensions;
 }
 
-// An argument's value for one axis. If there are several, R/axes.R has made it a list.
+// An argument's value for one axis. If several axes differ in it, R/axes.R has made it a list.
 static SEXP axis_field(SEXP holder, const char *name, size_t axis, size_t dimensions) {
     SEXP value = get_field(holder, name);
-    if (dimensions == 1) return value;
-    if (TYPEOF(value) != VECSXP || (size_t)XLENGTH(value) != dimensions) {
+    if (dimensions == 1 || TYPEOF(value) != VECSXP) return value;
+    if ((size_t)XLENGTH(value) != dimensions) {
         refuse(KERNFOLD_ERROR_INTERNAL, "'%s' is not a list by axis", name);
     }
     return VECTOR_ELT(value, axis);
