@@ -1,5 +1,5 @@
-//! Streams points through an accumulator, beside the one-shot fit of as many as memory holds, and
-//! times the steps of a reduction. Drawing the points is not timed.
+//! Streams points through an accumulator, beside the one-shot `auto` fit of as many as memory holds,
+//! and times the steps of a reduction. Drawing the points is not timed.
 //!
 //! `cargo bench --bench stream -- [points=1e9] [chunk=1e6] [at_once=1e7] [dimensions=1] [shape=normal]`
 
@@ -9,7 +9,7 @@ mod support;
 use std::hint::black_box;
 use std::time::Instant;
 
-use kernfold::{Accumulator, Exec, Kde};
+use kernfold::{Accumulator, Exec, Kde, Method};
 use support::data::{self, Shape};
 use support::joint::sample;
 
@@ -40,11 +40,12 @@ fn main() {
     let rng = &mut data::rng(1);
     let mut draw = |rows| Vec::from_iter((0..dimensions).map(|_| shape.draw(rows, rng)));
 
+    let auto = Kde::new().bandwidth(Method::Auto);
     let at_once = number("at_once", 1e7);
     let all = draw(at_once);
     let [one_thread, all_threads] = [1, 0].map(|threads| {
-        let rounds = if dimensions == 1 { 10 } else { 1 };
-        let fit = || Kde::new().threads(threads).fit_any(sample(&all)).unwrap();
+        let rounds = if dimensions == 1 { 10 } else { 3 };
+        let fit = || auto.threads(threads).fit_any(sample(&all)).unwrap();
         1e6 * best_milliseconds(rounds, fit) / at_once as f64
     });
     drop(all);
@@ -57,7 +58,7 @@ fn main() {
         pushing += timed(|| accumulator.push_with(sample(&columns), &Exec::default()).unwrap()).1;
     }
     let while_pushing = HEAP.peak_usage_as_mb();
-    let (fit, fitting) = timed(|| Kde::new().fit_any(&accumulator).map(drop));
+    let (fit, fitting) = timed(|| auto.fit_any(&accumulator).map(drop));
     let each = 1e9 * (pushing + fitting) / points as f64;
     println!(
         "stream: {each:.2} ns a point with the fit, which took {:.0} ms; {:.0}% of the speed of one \

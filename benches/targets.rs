@@ -50,7 +50,7 @@ fn against_reading(options: Kde) {
     let before = HEAP.current_usage_as_mb();
     fit(options, normal);
     println!("  n = 1e7: sum {:.2} ms, default fit {:.2} ms", 1e3 * sum, 1e3 * on_normal);
-    println!("    fit / sum          {:5.2} (target 4)", on_normal / sum);
+    println!("    fit / sum          {:5.2} (target 3)", on_normal / sum);
     println!("    sorted / normal    {:5.2} (target 1.5)", on_sorted / on_normal);
     println!("    Cauchy / normal    {:5.2} (target 4)", on_cauchy / on_normal);
     println!("    peak heap, MB      {:5.2} (target 16)", HEAP.peak_usage_as_mb() - before);

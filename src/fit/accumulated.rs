@@ -1,7 +1,7 @@
 //! An accumulator in the place of rows. Nothing can be read again, so where a one-shot fit would
 //! go back for finer cells, this checks that the ones it has will do.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::fmt::Display;
 use std::sync::Arc;
 
@@ -19,6 +19,9 @@ use crate::summary::stream::{Accumulator, Contents};
 /// Cells this share of the bandwidth move a selector's answer by under 0.1%, once spread out.
 const WIDEST_TO_SELECT: f64 = 1.0 / 8.0;
 
+/// A kernel and its bandwidth, and what [`JointSnapshot::error`] gave for them.
+type BoxError = (Kernel, BandwidthMatrix, (f64, f64));
+
 /// What an accumulator holds at the start of a call.
 pub(super) struct Accumulated<S> {
     snapshot: S,
@@ -27,6 +30,8 @@ pub(super) struct Accumulated<S> {
     supports: [Support; 3],
     /// In one dimension, those of every summary that is not exact.
     ties: OnceCell<Arc<Ties>>,
+    /// In more, the boxes' last error. A selected bandwidth is checked again for its estimate.
+    last_error: Cell<Option<BoxError>>,
 }
 
 impl<S> Accumulated<S> {
@@ -45,7 +50,8 @@ impl<S> Accumulated<S> {
                 return Err(Error { column, ..support.outside(outside) });
             }
         }
-        Ok(Self { snapshot, size, dropped, supports, ties: OnceCell::new() })
+        let (ties, last_error) = Default::default();
+        Ok(Self { snapshot, size, dropped, supports, ties, last_error })
     }
 }
 
@@ -148,10 +154,13 @@ impl Accumulated<JointSnapshot> {
         tol: f64,
     ) -> (f64, f64) {
         let supports = &self.supports;
-        let frame = Frame::new(bandwidth, cloud.centre(), supports);
         let for_log = Model::cell_error(tol, bandwidth, supports);
         let allowed = for_log * (tol / default_tol(bandwidth.dimensions())).max(1.0);
-        let (error, rough) = self.snapshot.error(&frame, kernel);
+        let (error, rough) = match self.last_error.get() {
+            Some(last) if (last.0, last.1) == (kernel, *bandwidth) => last.2,
+            _ => self.snapshot.error(&Frame::new(bandwidth, cloud.centre(), supports), kernel),
+        };
+        self.last_error.set(Some((kernel, *bandwidth, (error, rough))));
         (if error > 0.0 { error / allowed } else { 0.0 }, rough)
     }
 
