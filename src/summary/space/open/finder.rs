@@ -76,16 +76,23 @@ impl Finder {
         let first = tree.node(low, level);
         (self.corner, self.rates, self.counts) = (first.corner, first.rates(), counts_at(level));
         let [across, down, deep] = self.counts.to_array().map(|count| count as usize);
-        let shortcut = |place: usize| {
-            let index = [place % across, place / across % down, place / across / down];
-            let x = first.corner + DVec3::from(index.map(|index| index as f64)) * first.sides();
-            let mut link = self.root;
-            while self.forks.get(link as usize).is_some_and(|fork| fork.level > level) {
-                link = self.step(link, &x);
-            }
-            link
-        };
-        self.shortcuts = (0..across * down * deep).map(shortcut).collect();
+        self.shortcuts = vec![self.root; across * down * deep];
+        // Each fork above the grid's level divides a block of the grid between its two links.
+        let mut blocks = vec![(self.root, [0..across, 0..down, 0..deep])];
+        while let Some((link, block)) = blocks.pop() {
+            let Some(fork) = self.forks.get(link as usize).filter(|fork| fork.level > level) else {
+                let [xs, ys, zs] = block;
+                for row in zs.flat_map(|z| ys.clone().map(move |y| y + down * z)) {
+                    self.shortcuts[across * row..][xs.clone()].fill(link);
+                }
+                continue;
+            };
+            let (axis, mut halves) = (fork.axis as usize, [block.clone(), block]);
+            let cut = ((fork.threshold - self.corner[axis]) * self.rates[axis]).ceil() as usize;
+            let cut = cut.clamp(halves[0][axis].start, halves[0][axis].end);
+            (halves[0][axis].end, halves[1][axis].start) = (cut, cut);
+            blocks.extend(fork.links.into_iter().zip(halves).filter(|it| !it.1[axis].is_empty()));
+        }
         self
     }
 
