@@ -178,19 +178,24 @@ fn given(values: &[f64], dimensions: usize) -> Result<Covariance> {
 /// and the kernel of each row.
 fn distinct_rows(table: &Table, exec: &Exec) -> Result<(Kernels, Vec<usize>)> {
     let (values, total) = (&table.values, table.total());
-    let compare = |a: &usize, b: &usize| {
-        values.row(*a).iter().partial_cmp(values.row(*b)).unwrap_or(Ordering::Equal)
+    // The first column goes with each index, since it nearly always settles the order.
+    let compare = |a: &(f64, usize), b: &(f64, usize)| {
+        let by_rows = || values.row(a.1).iter().partial_cmp(values.row(b.1));
+        a.0.partial_cmp(&b.0)
+            .filter(|order| order.is_ne())
+            .or_else(by_rows)
+            .unwrap_or(Ordering::Equal)
     };
-    let mut order = Vec::from_iter(0..table.len());
+    let mut order = Vec::from_iter(values.column(0).iter().copied().zip(0..));
     exec.sort_by(&mut order, compare)?;
     let (mut firsts, mut masses, mut self_pairs) = (Vec::new(), Vec::new(), Vec::new());
     let mut places = vec![0; table.len()];
     for copies in order.chunk_by(|a, b| compare(a, b).is_eq()) {
-        copies.iter().for_each(|&row| places[row] = firsts.len());
-        firsts.push(copies[0]);
-        let mass = copies.iter().map(|&row| table.weights[row]).sum::<f64>() / total;
+        copies.iter().for_each(|&(_, row)| places[row] = firsts.len());
+        firsts.push(copies[0].1);
+        let mass = copies.iter().map(|&(_, row)| table.weights[row]).sum::<f64>() / total;
         masses.push(mass.max(f64::MIN_POSITIVE));
-        let squares = copies.iter().map(|&row| table.weights[row] * table.share(row));
+        let squares = copies.iter().map(|&(_, row)| table.weights[row] * table.share(row));
         self_pairs.push(squares.sum::<f64>() / total / total);
     }
     let kernels = Kernels {
