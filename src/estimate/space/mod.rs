@@ -81,7 +81,7 @@ impl Model {
         // Cells that leave a few hundred points under a kernel.
         let dimensions = self.cloud.dimensions;
         let lattice = self.frame().scaled(if dimensions == 2 { 0.5 } else { 1.0 });
-        let cells = Cells::new(lattice).of_points(&self.cloud.points);
+        let cells = Cells::new(lattice).of_cloud(&self.cloud);
         let (points, supports) = (cells.points().0, self.cloud.supports);
         let cloud = Cloud { dimensions, points, supports, ..Cloud::default() }.into();
         cells.is_precise().then(|| Estimator::new(&Self { cloud, ..*self }, 0.0, exec)).transpose()

@@ -35,6 +35,16 @@ impl Fringe {
             let is_block_crowded = is_crowded.entry(key(cell.index * shrink)).or_default();
             *is_block_crowded = *is_block_crowded || cell.is_spread_crowd(CROWDED);
         }
+        // Of the strays' blocks, only those that touch the cells matter.
+        if let Some(strays) = &cells.strays {
+            let reach = strays.reach + 1.0 / shrink;
+            for point in strays.parts.iter().flatten() {
+                let position = cells.lattice.whiten_within::<3>(point.position);
+                if position.abs().cmplt(reach).all() {
+                    is_crowded.entry(key(position * shrink)).or_default();
+                }
+            }
+        }
         // Beyond a bound nothing is evaluated.
         let is_empty_space = |block: Key| {
             let middle =
@@ -56,7 +66,10 @@ impl Fringe {
     /// Reads the rows again. Returns the cloud, and the cells that are still in it.
     pub fn cloud(&self, cells: &Cells, rows: &JointRows, exec: &Exec) -> Result<(Cloud, Cells)> {
         const NANOSECONDS: f64 = 10.0;
-        let holds = |index: DVec3| self.blocks.contains(&key(index * self.shrink));
+        let holds = |index: DVec3| {
+            cells.strays.as_ref().is_some_and(|strays| strays.holds(index))
+                || self.blocks.contains(&key(index * self.shrink))
+        };
         let mut inner = Cells::new(cells.lattice);
         cells.cells.iter().filter(|cell| !holds(cell.index)).for_each(|cell| inner.add_cell(cell));
 

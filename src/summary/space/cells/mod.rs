@@ -6,10 +6,13 @@
 mod cell;
 mod error;
 mod pass;
+mod strays;
 
 pub(crate) use cell::{Cell, Doubt, IN_STEP, NO_VARIANCE, Sums, terms};
 pub(crate) use error::Fill;
 use glam::{DMat3, DVec3};
+
+pub(crate) use strays::Strays;
 
 use super::cloud::{Cloud, Point};
 use super::slots::Slots;
@@ -24,13 +27,15 @@ pub(crate) struct Cells {
     pub lattice: Frame,
     pub cells: Vec<Cell>,
     pub tally: Tally,
+    /// The rows that are in no cell, if there are heavy tails.
+    pub strays: Option<Strays>,
     slots: Slots,
 }
 
 impl Cells {
     pub fn new(lattice: Frame) -> Self {
         let (cells, tally, slots) = Default::default();
-        Self { lattice, cells, tally, slots }
+        Self { lattice, cells, tally, strays: None, slots }
     }
 
     /// Makes room for `count` cells in all.
@@ -81,9 +86,11 @@ impl Cells {
         self.tally.dropped += other.tally.dropped;
     }
 
-    /// The [points](Cell::for_each_point) of every cell, and each one's [share](Cloud::share).
+    /// The [points](Cell::for_each_point) of every cell and the strays, and each one's [share](Cloud::share).
     pub fn points(&self) -> (Vec<Point>, Vec<f64>) {
-        let most = 2 * self.lattice.dimensions * self.cells.len();
+        let strays = self.strays.iter().flat_map(|strays| &strays.parts);
+        let most = 2 * self.lattice.dimensions * self.cells.len()
+            + strays.clone().map(Vec::len).sum::<usize>();
         let (mut points, mut shares) = (Vec::with_capacity(most), Vec::with_capacity(most));
         for cell in &self.cells {
             cell.for_each_point(|offset, mass| {
@@ -91,6 +98,10 @@ impl Cells {
                 points.push(Point { position, mass });
             });
             shares.resize(points.len(), cell.sums[1] / cell.mass());
+        }
+        for part in strays {
+            points.extend_from_slice(part);
+            shares.extend(part.iter().map(|point| point.mass));
         }
         (points, shares)
     }

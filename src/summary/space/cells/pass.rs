@@ -3,16 +3,17 @@
 //! Hashing each row would take most of the time. So sums gather in a table that the low bits of a
 //! cell's index point into, and move to their cell only when another needs the place.
 
+use std::array::from_fn;
 use std::ops::Range;
 
 use glam::DVec3;
 
-use super::{Cell, Cells, Sums, terms};
+use super::{Cell, Cells, Strays, Sums, terms};
 use crate::base::error::Result;
 use crate::base::exec::{Exec, prefetch};
 use crate::base::grid::WHOLE;
 use crate::sample::{BLOCK, JointRows, pieces};
-use crate::summary::space::cloud::Point;
+use crate::summary::space::cloud::{Cloud, Point};
 
 /// Rows located together in vector registers.
 const LANES: usize = 64;
@@ -26,12 +27,12 @@ impl Cells {
         }
     }
 
-    /// Bins weighted points.
-    pub fn of_points(mut self, points: &[Point]) -> Self {
-        for &Point { position, mass } in points {
+    /// Bins the points of a cloud.
+    pub fn of_cloud(mut self, cloud: &Cloud) -> Self {
+        for (point, &Point { position, mass }) in cloud.points.iter().enumerate() {
             let position = self.lattice.whiten(position);
             let index = position.floor() + 0.0;
-            self.add_cell(&Cell { index, sums: terms(position - index, mass, mass) });
+            self.add_cell(&Cell { index, sums: terms(position - index, mass, cloud.share(point)) });
         }
         self
     }
@@ -47,8 +48,17 @@ impl Cells {
         // Sums depend on their order, so the rows are dealt to a number of parts that only the
         // size decides, whatever the number of threads.
         let count = if rows.len() < 1 << 24 { 2 } else { 8 };
+        // The table has room for the bulk of normal data.
+        let place_bits = match D {
+            2 if rows.len() < 1 << 21 => [7, 7, 0],
+            2 => [8, 8, 0],
+            _ if rows.len() < 1 << 18 => [5, 5, 5],
+            _ => [6, 6, 5],
+        };
+        let reach = place_bits.map(|bits| f64::from(1 << bits.max(1)) / 2.0);
+        self.strays = Strays::expected(rows, &self.lattice, reach.into());
         let mut parts: Vec<Part<D, WORDS>> =
-            (0..count).map(|_| Part::new(self.clone(), rows.len())).collect();
+            (0..count).map(|_| Part::new(&self, place_bits, rows.len() / count)).collect();
         for round in pieces(0..rows.len(), count * ROWS_PER_PART) {
             exec.report(round.start as f64 / rows.len() as f64)?;
             let jobs = parts.iter_mut().zip(pieces(round.clone(), round.len().div_ceil(count)));
@@ -71,6 +81,9 @@ impl Cells {
                 .iter()
                 .for_each(|&place| self.add_cell(&Part::<D, WORDS>::cell(&part.table()[place])));
             self.merge(&part.evicted);
+            if let Some(strays) = &mut self.strays {
+                strays.parts.push(part.strays);
+            }
         }
         Ok((self.cells.len() <= most && self.is_precise()).then_some(self))
     }
@@ -86,6 +99,10 @@ struct Part<const D: usize, const WORDS: usize> {
     /// The places in the table that hold a cell.
     used: Vec<usize>,
     evicted: Cells,
+    /// The cells from the origin within which a row has a tag. The others are strays, if it keeps any.
+    reach: [f64; 3],
+    keeps_strays: bool,
+    strays: Vec<Point>,
     outcome: Result<()>,
 }
 
@@ -98,15 +115,20 @@ impl<const D: usize, const WORDS: usize> Part<D, WORDS> {
     const FAR: u64 = u64::MAX;
     const EMPTY: u64 = u64::MAX - 1;
 
-    fn new(evicted: Cells, rows: usize) -> Self {
-        // Room for the bulk of normal data.
-        let place_bits = match D {
-            2 if rows < 1 << 21 => [7, 7, 0],
-            2 => [8, 8, 0],
-            _ if rows < 1 << 18 => [5, 5, 5],
-            _ => [6, 6, 5],
-        };
-        Self { place_bits, words: Vec::new(), used: Vec::new(), evicted, outcome: Ok(()) }
+    fn new(whole: &Cells, place_bits: [usize; 3], rows: usize) -> Self {
+        let strays = whole.strays.as_ref();
+        Self {
+            place_bits,
+            words: Vec::new(),
+            used: Vec::new(),
+            evicted: Cells::new(whole.lattice),
+            reach: strays.map_or([Self::REACH; 3], |strays| strays.reach.to_array()),
+            keeps_strays: strays.is_some(),
+            strays: Vec::with_capacity(
+                strays.map_or(0, |it| (1.2 * it.share * rows as f64) as usize),
+            ),
+            outcome: Ok(()),
+        }
     }
 
     fn len(&self) -> usize {
@@ -161,7 +183,7 @@ impl<const D: usize, const WORDS: usize> Part<D, WORDS> {
     fn add(&mut self, [x, y, z]: [&[f64]; 3], weights: &[f64]) {
         let (count, lattice, place_bits) =
             (weights.len().min(LANES), self.evicted.lattice, self.place_bits);
-        let (x, y, z) = (&x[..count], &y[..count], &z[..count]);
+        let (x, y, z, reach) = (&x[..count], &y[..count], &z[..count], self.reach);
         let position =
             |lane: usize| lattice.whiten_within::<D>(DVec3::new(x[lane], y[lane], z[lane]));
         let (mut offsets, mut tags, mut places) = ([[0.0; LANES]; 3], [0; LANES], [0; LANES]);
@@ -171,7 +193,7 @@ impl<const D: usize, const WORDS: usize> Part<D, WORDS> {
                 let index = position[axis].floor();
                 let bits = (index + (Self::REACH + WHOLE)).to_bits() % (1 << Self::TAG_BITS);
                 offsets[axis][lane] = position[axis] - index;
-                tags[lane] |= if index.abs() < Self::REACH {
+                tags[lane] |= if (index + 0.5).abs() < reach[axis] {
                     bits << (Self::TAG_BITS * axis)
                 } else {
                     Self::FAR
@@ -188,7 +210,22 @@ impl<const D: usize, const WORDS: usize> Part<D, WORDS> {
         for column in &[x, y, z][..D] {
             prefetch(column.as_ptr().wrapping_add(BLOCK), size_of::<[f64; LANES]>());
         }
-        for lane in 0..count {
+        let (mut binned, mut kept): ([u8; LANES], _) = (from_fn(|lane| lane as u8), count);
+        if self.keeps_strays {
+            // Whether a row is a stray is a toss of a coin, so it takes no branch.
+            let mut strays = [0; LANES];
+            kept = 0;
+            for (lane, &tag) in tags[..count].iter().enumerate() {
+                (binned[kept], strays[lane - kept]) = (lane as u8, lane);
+                kept += usize::from(tag != Self::FAR);
+            }
+            let stray = |&lane: &usize| Point {
+                position: DVec3::new(x[lane], y[lane], z[lane]),
+                mass: weights[lane],
+            };
+            self.strays.extend(strays[..count - kept].iter().map(stray));
+        }
+        for lane in binned[..kept].iter().map(|&lane| usize::from(lane) % LANES) {
             let (tag, place) = (tags[lane], places[lane] as usize);
             let offset = DVec3::new(offsets[0][lane], offsets[1][lane], offsets[2][lane]);
             let record = &mut table[place];
