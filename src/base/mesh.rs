@@ -91,27 +91,40 @@ impl Mesh {
         self.under(stencil(at.x), stencil(at.y), stencil(at.z))
     }
 
-    /// Writes the coefficients of that spline along the first axis, through `at`, to `line`.
+    /// Writes the coefficients of that spline along the first axis, through `at`, to `line`. With a
+    /// `direction`, they are those of its derivative along the other axes' part of that.
     #[inline(always)]
-    pub fn line(&self, at: DVec3, line: &mut Vec<f64>) {
+    pub fn line(&self, at: DVec3, direction: Option<DVec3>, line: &mut Vec<f64>) {
         line.clear();
         line.resize(self.shape[0], 0.0);
-        Self::for_rows(
-            self.shape,
-            stencil(at.y),
-            stencil(at.z),
-            #[inline(always)]
-            |row, weight| {
-                line.iter_mut()
-                    .zip(&self.values[row..])
-                    .for_each(|(sum, value)| *sum += weight * value)
-            },
-        );
+        let (y, z) = (stencil(at.y), stencil(at.z));
+        let Some(direction) = direction else { return self.add_rows(y, z, 1.0, line) };
+        if direction.y != 0.0 {
+            self.add_rows(stencil_slopes(at.y), z, direction.y, line);
+        }
+        if direction.z != 0.0 {
+            self.add_rows(y, stencil_slopes(at.z), direction.z, line);
+        }
+    }
+
+    #[inline(always)]
+    fn add_rows(&self, y: Stencil, z: Stencil, factor: f64, line: &mut [f64]) {
+        let (length, is_flat) = (self.shape[0], self.shape[2] == 1);
+        let planes = if is_flat { &[1.0][..] } else { &z.1 };
+        for (plane, weight) in (if is_flat { 0 } else { z.0 }..).zip(planes) {
+            let rows = &self.values[(plane * self.shape[1] + y.0) * length..];
+            let [a, b, c, d] = [0, 1, 2, 3].map(|row| &rows[row * length..][..line.len()]);
+            let w = y.1.map(|of_row| of_row * weight * factor);
+            for i in 0..line.len() {
+                line[i] += (w[0] * a[i] + w[1] * b[i]) + (w[2] * c[i] + w[3] * d[i]);
+            }
+        }
     }
 
     /// Its gradient, in units of nodes.
+    #[inline(always)]
     pub fn gradient(&self, at: DVec3) -> DVec3 {
-        let [x, y, z] = at.to_array().map(stencil);
+        let (x, y, z) = (stencil(at.x), stencil(at.y), stencil(at.z));
         DVec3::new(
             self.under(stencil_slopes(at.x), y, z),
             self.under(x, stencil_slopes(at.y), z),
@@ -154,25 +167,34 @@ impl Mesh {
         self.values.iter_mut().zip(&other.values).for_each(|(sum, value)| *sum += factor * value);
     }
 
-    /// Convolves each axis with an even filter, given by its `taps` from the centre outwards.
-    ///
-    /// The mass must be further from each edge than the taps reach. Rows then need no ends, and
-    /// every axis is one long filter with its own stride.
+    /// Convolves each axis with an even filter of an odd number of `taps`. Beyond the edges there
+    /// is no mass.
     pub fn convolve(&mut self, taps: &[Vec<f64>], exec: &Exec) -> Result<()> {
-        /// Sums that stay in the first-level cache while the taps go by.
-        const RUN: usize = 1024;
-        const NANOSECONDS_PER_TAP: f64 = 0.4;
-        let (mut filtered, mut stride) = (vec![0.0; self.values.len()], 1);
-        for (taps, length) in taps.iter().zip(self.shape) {
-            let nanoseconds = NANOSECONDS_PER_TAP * taps.len() as f64;
-            exec.share_slices(&mut filtered, nanoseconds, |first, sums| {
-                for (start, sums) in (first..).step_by(RUN).zip(sums.chunks_mut(RUN)) {
-                    vectorised(
-                        #[inline(always)]
-                        || filter(&self.values, start, stride, taps, sums),
-                    );
+        const NANOSECONDS_PER_TAP: f64 = 0.06;
+        let (shape, mut filtered, mut stride) = (self.shape, vec![0.0; self.values.len()], 1);
+        for (axis, taps) in taps.iter().enumerate() {
+            let (radius, length) = (taps.len() / 2, shape[axis]);
+            let filter = |first: usize, rows: &mut [&mut [f64]]| {
+                let mut padded = vec![0.0; if axis == 0 { length + 2 * radius } else { 0 }];
+                for (row, sums) in (first..).zip(rows) {
+                    let start = row * shape[0];
+                    if axis == 0 {
+                        padded[radius..][..length].copy_from_slice(&self.values[start..][..length]);
+                        combine(&padded, 1, taps, sums);
+                    } else {
+                        let place = start / stride % length;
+                        let (before, after) = (radius.min(place), radius.min(length - 1 - place));
+                        let taps = &taps[radius - before..=radius + after];
+                        combine(&self.values[start - before * stride..], stride, taps, sums);
+                    }
                 }
-            })?;
+            };
+            let nanoseconds = NANOSECONDS_PER_TAP * (taps.len() * shape[0]) as f64;
+            exec.share_slices(
+                &mut Vec::from_iter(filtered.chunks_mut(shape[0])),
+                nanoseconds,
+                filter,
+            )?;
             std::mem::swap(&mut self.values, &mut filtered);
             stride *= length;
         }
@@ -180,16 +202,29 @@ impl Mesh {
     }
 }
 
-/// Writes the filtered `values` from index `start` on to `sums`.
+/// Sets each `sums[i]` to Σ `taps[k]` × `values[i + k × stride]`.
+fn combine(values: &[f64], stride: usize, taps: &[f64], sums: &mut [f64]) {
+    vectorised(
+        #[inline(always)]
+        || match sums.len() {
+            24.. => combine_by::<24>(values, stride, taps, sums),
+            8.. => combine_by::<8>(values, stride, taps, sums),
+            _ => combine_by::<1>(values, stride, taps, sums),
+        },
+    );
+}
+
+/// The sums of a run stay in registers while the taps go by. The last run overlaps the one before.
 #[inline(always)]
-fn filter(values: &[f64], start: usize, stride: usize, taps: &[f64], sums: &mut [f64]) {
-    sums.iter_mut().zip(&values[start..]).for_each(|(sum, value)| *sum = taps[0] * value);
-    for (lag, tap) in taps.iter().enumerate().skip(1) {
-        let shift = lag * stride;
-        let before = &values[start.saturating_sub(shift)..];
-        let after = values.get(start + shift..).unwrap_or_default();
-        let reached = shift.saturating_sub(start).min(sums.len());
-        sums[reached..].iter_mut().zip(before).for_each(|(sum, value)| *sum += tap * value);
-        sums.iter_mut().zip(after).for_each(|(sum, value)| *sum += tap * value);
+fn combine_by<const RUN: usize>(values: &[f64], stride: usize, taps: &[f64], sums: &mut [f64]) {
+    for start in (0..sums.len()).step_by(RUN) {
+        let (start, mut run) = (start.min(sums.len() - RUN), [0.0; RUN]);
+        for (k, tap) in taps.iter().enumerate() {
+            let values = &values[start + k * stride..][..RUN];
+            for i in 0..RUN {
+                run[i] += tap * values[i];
+            }
+        }
+        sums[start..][..RUN].copy_from_slice(&run);
     }
 }

@@ -1,5 +1,6 @@
 //! A joint kernel sum that keeps to its bounds, with a fixed or an adaptive bandwidth.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -24,7 +25,7 @@ pub(crate) struct Estimator {
     /// The least and the greatest factor on the bandwidth.
     pub scale_range: (f64, f64),
     /// Along each axis. The estimate adds up the sum at every combination of them.
-    images: [Vec<Image>; 3],
+    pub(super) images: [Vec<Image>; 3],
     /// How far from a bound the estimate differs from the sum.
     zone: DVec3,
     pilot: Option<Arc<Pilot>>,
@@ -87,6 +88,11 @@ impl Estimator {
         (0..3).all(|axis| self.is_clear(axis, x[axis]))
     }
 
+    /// Along each axis, the distance beyond which no term is in the sum.
+    pub fn reach(&self) -> DVec3 {
+        self.frame().widths * self.sum.reach * self.scale_range.1
+    }
+
     /// Visits the whitened images of `x` that are within `reach` of the support.
     #[inline]
     pub fn for_each_image(&self, x: DVec3, reach: DVec3, mut visit: impl FnMut(DVec3)) {
@@ -113,9 +119,35 @@ impl Estimator {
         if self.is_plain(x) {
             return (self.sum.value(self.frame().whiten(x)).max(0.0), 1.0);
         }
-        let (mut terms, reach) = (Terms::default(), self.frame().widths * self.sum.reach);
-        self.for_each_image(x, reach * self.scale_range.1, |u| terms += self.sum.terms(u));
+        let mut terms = Terms::default();
+        self.for_each_image(x, self.reach(), |u| terms += self.sum.terms(u));
         if terms.value > 0.0 { (terms.value, self.boundary_factor(x, terms)) } else { (0.0, 1.0) }
+    }
+
+    /// The logarithm of the height at each of its own points, from sums that may miss by `error`.
+    fn log_heights_at_points(&self, error: f64, exec: &Exec) -> Result<Vec<f64>> {
+        let points = &self.sum.bumps.cloud.points;
+        let (mut logs, place) =
+            (vec![0.0; points.len()], |index: usize| self.clamp(points[index].position));
+        self.sum.prepare(exec)?;
+        if !self.sum.sweeps(error) {
+            exec.fill(&mut logs, self.nanoseconds(), |index| {
+                log_height(self.height(place(index)))
+            })?;
+            return Ok(logs);
+        }
+        let (mut images, mut starts) = (Vec::new(), vec![0]);
+        for index in 0..points.len() {
+            self.for_each_image(place(index), self.reach(), |u| images.push(u));
+            starts.push(images.len());
+        }
+        let each = self.sum.at_each(&images, self.supports.iter().any(Support::is_linear), exec)?;
+        exec.fill(&mut logs, 50.0, |index| {
+            let mut terms = Terms::default();
+            each[starts[index]..starts[index + 1]].iter().for_each(|&part| terms += part);
+            log_height(terms.value * self.boundary_factor(place(index), terms))
+        })?;
+        Ok(logs)
     }
 
     /// The logarithm of a Gaussian height, from the `direct` sum, however far `x` is from the data.
@@ -142,14 +174,23 @@ impl Estimator {
 
     /// The product, over the axes, of what the 1-D linear boundary kernel multiplies a sum by.
     pub fn boundary_factor(&self, x: DVec3, terms: Terms) -> f64 {
-        let (frame, kernel) = (self.frame(), self.sum.bumps.kernel);
-        let offset = frame.root * terms.moment / terms.value;
+        self.factor_for_offset(x, self.frame().root * terms.moment / terms.value)
+    }
+
+    /// The same from the terms' mean `offset` along each axis, in their widths.
+    pub(super) fn factor_for_offset(&self, x: DVec3, offset: DVec3) -> f64 {
+        /// At a bound that the data do not reach, the scale says nothing of theirs.
+        const MOST_OVER_OWN: f64 = 1.5;
+        let most = LazyCell::new(|| MOST_OVER_OWN * self.scale_at(x));
         let along = |axis: usize| {
-            let Support { lower, upper, .. } = self.supports[axis];
-            let [from, to] = [upper, lower].map(|bound| {
-                (x[axis] - bound) / frame.widths[axis] / self.scale_at_bound(x, axis, bound)
-            });
-            let LinearKernel { level, slope } = LinearKernel::between(kernel, from, to);
+            // A bound cuts the kernel off where an observation on it would be, so that one's
+            // scale counts.
+            let scale_at = |bound: f64| {
+                let mut foot = x;
+                foot[axis] = bound;
+                self.scale_at(foot).min(*most)
+            };
+            let LinearKernel { level, slope } = self.linear_kernel(axis, x[axis], scale_at);
             bend(level + slope * offset[axis])
         };
         let is_near =
@@ -157,16 +198,24 @@ impl Estimator {
         (0..3).filter(is_near).map(along).product()
     }
 
-    /// A bound cuts the kernel off where an observation on it would be, so that one's scale counts.
-    fn scale_at_bound(&self, x: DVec3, axis: usize, bound: f64) -> f64 {
-        /// At a bound that the data do not reach, the scale says nothing of theirs.
-        const MOST_OVER_OWN: f64 = 1.5;
-        let (Some(pilot), true) = (&self.pilot, bound.is_finite()) else {
-            return 1.0;
-        };
-        let mut foot = x;
-        foot[axis] = bound;
-        pilot.scale_at(foot).min(MOST_OVER_OWN * pilot.scale_at(x))
+    /// The 1-D boundary kernel at `x` along an axis, given the scale at each bound.
+    #[inline]
+    pub(super) fn linear_kernel(
+        &self,
+        axis: usize,
+        x: f64,
+        scale_at: impl Fn(f64) -> f64,
+    ) -> LinearKernel {
+        let Support { lower, upper, .. } = self.supports[axis];
+        let [from, to] = [upper, lower].map(|bound| {
+            let distance = (x - bound) / self.frame().widths[axis];
+            if bound.is_finite() { distance / scale_at(bound) } else { distance }
+        });
+        LinearKernel::between(self.sum.bumps.kernel, from, to)
+    }
+
+    pub fn is_adaptive(&self) -> bool {
+        self.pilot.is_some()
     }
 
     /// The factor on the bandwidth that an observation at `x` gets.
@@ -208,12 +257,9 @@ impl Pilot {
         let room =
             |axis: usize| cloud.supports[axis].widest_bandwidth() / model.bandwidth.widths[axis];
         let room = (0..3).map(room).fold(f64::INFINITY, f64::min);
-        let estimator = Estimator::new(&fixed, (SHARE * error).min(MOST_ERROR), exec)?;
-        estimator.sum.prepare(exec)?;
-        let mut each = vec![0.0; cloud.points.len()];
-        exec.fill(&mut each, estimator.nanoseconds(), |index| {
-            log_height(estimator.height(estimator.clamp(cloud.points[index].position)))
-        })?;
+        let error = (SHARE * error).min(MOST_ERROR);
+        let estimator = Estimator::new(&fixed, error, exec)?;
+        let mut each = estimator.log_heights_at_points(error, exec)?;
         let masses = cloud.points.iter().map(|point| point.mass);
         let scales = Widths::new(adaptation, 1.0, room, masses, &mut each);
         Ok((Self { estimator, scales }, each))

@@ -35,8 +35,7 @@ pub(crate) fn over_images(estimator: &Estimator, x: DVec3, at: impl Fn(DVec3) ->
         return at(frame.whiten(x));
     }
     let mut terms = Terms::default();
-    let reach = frame.widths * estimator.sum.reach * estimator.scale_range.1;
-    estimator.for_each_image(x, reach, |u| terms += at(u));
+    estimator.for_each_image(x, estimator.reach(), |u| terms += at(u));
     terms
 }
 

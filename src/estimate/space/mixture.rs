@@ -35,7 +35,7 @@ impl Mixture {
         let (sketch, precise, direct, probes) = Default::default();
         if model.cloud.supports.iter().any(Support::is_linear) {
             let quick = cached(&sketch, || model.sketch(exec))?.as_ref().unwrap_or(&estimator);
-            estimator.scale = 1.0 / Sampler::new(quick).area(model.tol, &exec.finished())?;
+            estimator.scale = 1.0 / quick.area(model.tol, &exec.finished())?;
         }
         Ok(Self { model, estimator, sketch, precise, direct, probes })
     }

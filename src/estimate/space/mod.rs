@@ -1,6 +1,8 @@
 //! The immutable joint estimate, and its value at any point.
 
+mod area;
 mod estimator;
+mod grid;
 pub(crate) mod left_out;
 mod mixture;
 pub(crate) mod multiscale;

@@ -14,8 +14,6 @@ use crate::base::kernel::Kernel;
 use crate::base::lattice::evenly_spread;
 use crate::base::support::Support;
 use crate::estimate::line::{self, Density};
-use crate::sum::space::DEEP;
-use crate::summary::space::cloud::systematic;
 
 /// Enough for the probability inside a contour to have a standard error of at most 0.0014.
 const PROBES: usize = 1 << 17;
@@ -73,7 +71,7 @@ impl<'a> Sampler<'a> {
     }
 
     /// Evenly spread places under the kernels of `picks`, whose weights have the area as their mean.
-    fn cover(&self, picks: &[usize], exec: &Exec) -> Result<Vec<Probe>> {
+    pub fn cover(&self, picks: &[usize], exec: &Exec) -> Result<Vec<Probe>> {
         let mut probes = vec![Probe::default(); picks.len()];
         exec.fill(&mut probes, NANOSECONDS + self.estimator.nanoseconds(), |k| {
             let uniforms = evenly_spread(self.estimator.frame().dimensions, k);
@@ -82,26 +80,6 @@ impl<'a> Sampler<'a> {
             Probe { position, weight: share * factor, height: plain * factor }
         })?;
         Ok(probes)
-    }
-
-    /// The integral of the height over the support.
-    pub fn area(&self, tol: f64, exec: &Exec) -> Result<f64> {
-        /// The probes for a `tol` of 10⁻³, if all of the mass is near a bound.
-        const AT_DEFAULT: f64 = 65_536.0;
-        let bumps = &self.estimator.sum.bumps;
-        let points = &bumps.cloud.points;
-        // In order of depth, which most of the weight's variation follows.
-        let ranked = (0..points.len()).map(|index| (bumps.depth(index) as f32, index));
-        let mut near: Vec<(f32, usize)> =
-            ranked.filter(|&(depth, _)| depth < DEEP as f32).collect();
-        near.sort_unstable_by_key(|&(depth, _)| depth.to_bits());
-        let masses = || near.iter().map(|&(_, index)| points[index].mass);
-        let mass: f64 = masses().sum();
-        let count = (AT_DEFAULT * (1e-3 / tol).clamp(0.125, 4.0) * mass.sqrt()).ceil() as usize;
-        let picks: Vec<usize> =
-            systematic(masses(), mass, count).iter().map(|&k| near[k].1).collect();
-        let gain: f64 = self.cover(&picks, exec)?.iter().map(|probe| probe.weight - 1.0).sum();
-        Ok((1.0 + mass * gain / count.max(1) as f64).max(f64::MIN_POSITIVE))
     }
 
     /// The integral of the squared height, from `count` places.

@@ -5,11 +5,11 @@ use std::sync::OnceLock;
 
 use glam::DVec3;
 
+use super::view::Nodes;
 use super::{Form, JointDensity, Model};
 use crate::base::error::Result;
 use crate::base::exec::{Exec, cached};
 use crate::base::transform::{Transform, TransformedAxis};
-use crate::sum::space::Nodes;
 use crate::summary::space::{Cloud, Point};
 
 #[derive(Clone, Debug)]

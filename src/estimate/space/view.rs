@@ -8,7 +8,7 @@ use crate::base::error::{Brief, Error, ErrorKind, Note, NoteKind, Result, ensure
 use crate::base::exec::Exec;
 use crate::base::support::Boundary;
 use crate::estimate::line::{MAX_NODES, Window};
-use crate::sum::space::Nodes;
+use crate::summary::space::Point;
 
 /// The fewest and the most nodes that an axis gets by default, in two and in three dimensions.
 const USUAL_NODES: [(f64, f64); 2] = [(128.0, 512.0), (48.0, 96.0)];
@@ -22,6 +22,32 @@ pub struct JointView {
     pub values: Vec<f64>,
     /// What to know about the grid.
     pub notes: Vec<Note>,
+}
+
+/// Even nodes along one axis.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Nodes {
+    pub from: f64,
+    pub to: f64,
+    pub count: usize,
+    pub step: f64,
+}
+
+impl Nodes {
+    /// `count` nodes from `from` to exactly `to`; a single one is `from`.
+    pub fn new(from: f64, to: f64, count: usize) -> Self {
+        let to = if count == 1 { from } else { to };
+        Self { from, to, count, step: (to - from) / (count - 1).max(1) as f64 }
+    }
+
+    #[inline(always)]
+    pub fn at(&self, index: usize) -> f64 {
+        if index + 1 == self.count { self.to } else { self.from + index as i64 as f64 * self.step }
+    }
+
+    pub fn to_vec(self) -> Vec<f64> {
+        (0..self.count).map(|index| self.at(index)).collect()
+    }
 }
 
 /// What the default grid follows, along each axis.
@@ -59,7 +85,7 @@ impl JointDensity {
         Ok(JointView {
             axes: nodes[..windows.len()].iter().map(|axis| axis.to_vec()).collect(),
             values: match &self.form {
-                Form::Mixture(mixture) => mixture.on_grid(&nodes, *exec)?,
+                Form::Mixture(mixture) => mixture.on_grid(&nodes, exec)?,
                 Form::Multiscale(estimate) => estimate.on_grid(&nodes, exec)?,
                 Form::Transformed(estimate) => estimate.on_grid(&nodes, exec)?,
             },
@@ -135,9 +161,12 @@ impl JointDensity {
                 to[axis] = nodes[axis].to;
             }
         }
-        let is_outside = |x: DVec3| x.cmplt(from).any() | x.cmpgt(to).any();
-        let outside = self.model.cloud.points.iter().filter(|point| is_outside(point.position));
-        let mass: f64 = outside.map(|point| point.mass).sum();
+        // With heavy tails, a branch for each point would be mispredicted.
+        let outside = |point: &Point| {
+            let beyond = (from - point.position).max(point.position - to).max_element();
+            point.mass * f64::from(beyond > 0.0)
+        };
+        let mass: f64 = self.model.cloud.points.iter().map(outside).sum();
         (mass > 0.0).then(|| {
             let message = format!(
                 "{}% of the sample is outside the window, and is in the estimate all the same",
@@ -163,25 +192,9 @@ fn coarse_note(axis: usize, nodes: Nodes, detail: f64) -> Option<Note> {
 }
 
 impl Mixture {
-    fn on_grid(&self, nodes: &[Nodes; 3], mut exec: Exec) -> Result<Vec<f64>> {
-        let estimator = &self.estimator;
-        let mut values = estimator.sum.on_grid(nodes, &exec.step(0.7))?;
-        let [across, along, up] = nodes.map(|axis| axis.to_vec());
-        let is_bounded = self.model.cloud.supports.iter().any(|support| support.is_bounded());
-        let nanoseconds = if is_bounded { estimator.nanoseconds() } else { 1.0 };
-        let mut rows: Vec<&mut [f64]> = values.chunks_mut(across.len()).collect();
-        exec.share_slices(&mut rows, nanoseconds * across.len() as f64, |first, rows| {
-            for (row, values) in (first..).zip(rows) {
-                let (y, z) = (along[row % along.len()], up[row / along.len()]);
-                values.iter_mut().for_each(|value| *value = self.density(value.max(0.0)));
-                for (value, &x) in values.iter_mut().zip(&across).take_while(|_| is_bounded) {
-                    let x = DVec3::new(x, y, z);
-                    if !estimator.is_plain(x) {
-                        *value = self.pdf_at(x);
-                    }
-                }
-            }
-        })?;
+    fn on_grid(&self, nodes: &[Nodes; 3], exec: &Exec) -> Result<Vec<f64>> {
+        let mut values = self.estimator.on_grid(&nodes.map(Nodes::to_vec), *exec)?;
+        values.iter_mut().for_each(|value| *value = self.density(*value));
         Ok(values)
     }
 }

@@ -98,29 +98,43 @@ fn key(estimator: &Estimator, x: DVec3, side: f64) -> Key {
     lattice::key(estimator.frame().whiten(x) / (side * estimator.scale_range.0))
 }
 
-/// The heaviest point of each cell, where the estimate is higher than in the cells around.
+/// The heaviest point of each cell, where the estimate is higher than in the cells around. Where
+/// the kernels are wide, cells that are wider in proportion are compared.
 fn seeds(estimator: &Estimator, exec: &Exec) -> Result<Vec<Spot>> {
     let (cloud, mut slots, mut heaviest) = (&estimator.sum.bumps.cloud, HashMap::new(), Vec::new());
-    for point in &cloud.points {
+    for (index, point) in cloud.points.iter().enumerate() {
         let cell = key(estimator, point.position, SEED_CELL);
         let slot = *slots.entry(cell).or_insert(heaviest.len());
         match heaviest.get_mut(slot) {
-            None => heaviest.push((cell, point)),
-            Some((_, kept)) if point.mass > kept.mass => *kept = point,
+            None => heaviest.push((cell, index)),
+            Some((_, kept)) if point.mass > cloud.points[*kept].mass => *kept = index,
             Some(_) => {}
         }
     }
     let mut spots = vec![Spot::default(); heaviest.len()];
     exec.fill(&mut spots, estimator.nanoseconds(), |slot| {
-        let x = estimator.clamp(heaviest[slot].1.position);
+        let x = estimator.clamp(cloud.points[heaviest[slot].1].position);
         Spot { x, height: estimator.height(x) }
     })?;
-    let is_top = |&slot: &usize| {
-        let mut around =
-            neighbours(heaviest[slot].0, cloud.dimensions).filter_map(|cell| slots.get(&cell));
-        around.all(|&other| spots[other].height <= spots[slot].height)
+    let octave = |slot: usize| {
+        libm::ilogb(estimator.sum.bumps.scale(heaviest[slot].1) / estimator.scale_range.0)
     };
-    Ok((0..spots.len()).filter(is_top).map(|slot| spots[slot]).collect())
+    let mut is_top = vec![false; spots.len()];
+    for level in 0..=(0..spots.len()).map(octave).max().unwrap_or(0) {
+        exec.finished().report(0.0)?;
+        let cell = |slot: usize| heaviest[slot].0.map(|index| index >> level);
+        let mut highest = HashMap::<Key, f64>::new();
+        for (slot, spot) in spots.iter().enumerate() {
+            let height = highest.entry(cell(slot)).or_default();
+            *height = spot.height.max(*height);
+        }
+        for slot in (0..spots.len()).filter(|&slot| octave(slot) == level) {
+            let mut around =
+                neighbours(cell(slot), cloud.dimensions).filter_map(|cell| highest.get(&cell));
+            is_top[slot] = around.all(|&height| height <= spots[slot].height);
+        }
+    }
+    Ok(spots.into_iter().zip(is_top).filter(|it| it.1).map(|it| it.0).collect())
 }
 
 /// A compass search, which needs no derivative, and so serves every kernel and bound.

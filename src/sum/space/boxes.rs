@@ -12,8 +12,21 @@ use crate::base::grid::strided_index;
 
 const SUBSAMPLE: usize = 2048;
 
-/// A point that is summed directly costs about as much as this many nodes of a grid.
+/// A point that is summed directly costs about as much as this many nodes of a grid. Past
+/// [`MANY`] points it costs less, down to a share that depends on the dimension, since the values
+/// that are asked for do not grow in number with the sample.
 const NODES_PER_POINT: f64 = 256.0;
+const MANY: f64 = 8192.0;
+
+/// A node costs as much as this many terms of a direct sum.
+const TERMS_PER_NODE: f64 = 8.0;
+
+/// The tree leaves out most terms, so they seldom cost one value more than this many nodes.
+const MOST_NODES_PER_VALUE: f64 = 8.0;
+
+/// A wide kernel reaches more of the places where values are asked for, up to all of them, which
+/// is about this many times as many.
+const MOST_VOLUME: f64 = 64.0;
 
 /// A further box costs every evaluation a little, which is worth about this many nodes.
 const NODES_PER_BOX: f64 = 16_384.0;
@@ -60,8 +73,11 @@ pub(super) fn crowded(
     let stride = (group.len() as f64 / SUBSAMPLE as f64).max(1.0);
     let pick = |k: usize| strided_index(k, stride);
     let picks = (0..group.len().min(SUBSAMPLE)).map(|k| bumps.whitened(group[pick(k)]));
-    let (search, mut found) = (Search { plan, stride }, Vec::new());
-    search.cover(&mut picks.collect::<Vec<_>>(), &mut found);
+    let least_share = if bumps.frame.dimensions == 2 { 0.1 } else { 0.5 };
+    let share = (MANY / group.len() as f64).clamp(least_share, 1.0);
+    let point_cost = NODES_PER_POINT * share * plan.volume.min(MOST_VOLUME);
+    let (search, mut found) = (Search { plan, stride, point_cost }, Vec::new());
+    search.cover(&mut picks.collect::<Vec<_>>(), plan.effort(), &mut found);
 
     found.sort_by(|a, b| b.crowding.total_cmp(&a.crowding));
     let mut nodes = 0.0;
@@ -72,7 +88,7 @@ pub(super) fn crowded(
     let mut boxes: Vec<_> = found.iter().map(|found| (found.extent, Vec::new())).collect();
     // The most crowded box, which is often the only one, takes over the group's memory.
     let first = found.first().map_or(Extent::of([].into_iter()), |found| found.extent);
-    let mut kept = 0;
+    let (mut kept, mut outside) = (0, Vec::new());
     vectorised(
         #[inline(always)]
         || {
@@ -82,16 +98,43 @@ pub(super) fn crowded(
                     (group[kept], kept) = (index, kept + 1);
                 } else {
                     let other = boxes.iter_mut().find(|(extent, _)| extent.holds(at));
-                    other.map_or(&mut *rest, |(_, members)| members).push(index);
+                    other.map_or(&mut outside, |(_, members)| members).push(index);
                 }
             }
         },
     );
     group.truncate(kept);
-    if let Some((_, members)) = boxes.first_mut() {
+    if let Some((extent, members)) = boxes.first_mut() {
         *members = group;
+        take_in_fringe(bumps, &search, (extent, members), &mut outside);
     }
+    rest.append(&mut outside);
     boxes
+}
+
+/// Widens a box to the points just `outside` it, if that takes few nodes. They surround it, so
+/// every value in it would otherwise have to go through them.
+fn take_in_fringe(
+    bumps: &Bumps,
+    &Search { plan, point_cost, .. }: &Search,
+    (extent, members): (&mut Extent, &mut Vec<usize>),
+    outside: &mut Vec<usize>,
+) {
+    /// The share of the box's sides within which points are taken.
+    const FRINGE: f64 = 0.3;
+    let (within, before) = (FRINGE * (extent.high - extent.low), *extent);
+    let is_near = |&index: &usize| before.gap(bumps.whitened(index)).cmple(within).all();
+    let near = Vec::from_iter(outside.iter().copied().filter(is_near));
+    let places = near.iter().map(|&index| bumps.whitened(index));
+    let wider = Extent::of(places.chain([before.low, before.high]));
+    // A term for each of them, at about as many places as there are members.
+    let saved = point_cost * near.len() as f64
+        + members.len() as f64 * (near.len() as f64 / TERMS_PER_NODE).min(MOST_NODES_PER_VALUE);
+    if plan.nodes(wider) <= (plan.nodes(before) + saved / plan.effort()).min(MOST_NODES) {
+        *extent = wider;
+        outside.retain(|index| !is_near(index));
+        members.extend(near);
+    }
 }
 
 struct Found {
@@ -104,17 +147,19 @@ struct Search<'a> {
     plan: &'a Plan,
     /// The points that each one in the subsample stands for.
     stride: f64,
+    /// In nodes, the cost of summing one point directly.
+    point_cost: f64,
 }
 
 impl Search<'_> {
     /// Adds the cheapest boxes for `points`, found by halving, and returns their cost in nodes.
-    fn cover(&self, points: &mut [DVec3], found: &mut Vec<Found>) -> f64 {
+    fn cover(&self, points: &mut [DVec3], most_effort: f64, found: &mut Vec<Found>) -> f64 {
         /// Fewer points of a subsample say too little about where the others are.
         const LEAST_SEEN: usize = 8;
         let (seen, is_partial) = (points.len() as f64, self.stride > 1.0);
         // Among many others a point is dearer, since more values are asked for there.
-        let effort = self.plan.effort().min(SUBSAMPLE as f64 * 4.0 / (seen * self.stride)).max(1.0);
-        let directly = NODES_PER_POINT * seen * self.stride / effort;
+        let effort = most_effort.min(MANY / (seen * self.stride)).max(1.0);
+        let directly = self.point_cost * seen * self.stride / effort;
         if points.len() < if is_partial { LEAST_SEEN } else { 2 } {
             return directly;
         }
@@ -133,7 +178,9 @@ impl Search<'_> {
             let below = partition(points, |point| point[axis] < middle);
             if below > 0 {
                 let (before, (lower, upper)) = (found.len(), points.split_at_mut(below));
-                let halved = self.cover(lower, found) + self.cover(upper, found);
+                // Halving a crowd does not make its points any cheaper.
+                let most = if is_worthwhile { effort } else { most_effort };
+                let halved = self.cover(lower, most, found) + self.cover(upper, most, found);
                 if halved < cost {
                     return halved;
                 }

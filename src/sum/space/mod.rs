@@ -6,17 +6,16 @@
 mod boxes;
 mod patch;
 mod scatter;
+mod sweep;
 mod tree;
 
-use std::collections::BTreeMap;
 use std::ops::{AddAssign, Mul, Range};
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use boxes::Extent;
 use glam::DVec3;
 use patch::{Patch, Plan};
-pub(crate) use scatter::Nodes;
-use tree::Tree;
+pub(crate) use tree::Tree;
 
 use crate::base::error::Result;
 use crate::base::exec::{Exec, cached, uncancelled, vectorised};
@@ -66,21 +65,28 @@ impl Bumps {
         linear.map(along).fold(f64::MAX, f64::min).max(0.0) / self.scale(index)
     }
 
-    /// The indices of the points, in groups whose scales are within a factor of two. With
-    /// `by_depth`, those that a boundary kernel reaches are in groups of their own, marked true.
-    fn groups(&self, by_depth: bool) -> Vec<(bool, Vec<usize>)> {
-        if self.scales.is_empty() && !by_depth {
-            return vec![(false, (0..self.len()).collect())];
+    /// A box around the places where a sum can be wanted, which the linear bounds cut off.
+    fn domain(&self) -> Extent {
+        let ends = self.cloud.supports.map(|support| match support.is_linear() {
+            true => [support.lower, support.upper],
+            false => [f64::NEG_INFINITY, f64::INFINITY],
+        });
+        let corner = |code: usize| [0, 1, 2].map(|axis| ends[axis][code >> axis & 1]).into();
+        Extent::of((0..8).map(|code| self.frame.whiten(corner(code))))
+    }
+
+    /// The indices of the points, in groups whose scales are within a factor of two.
+    fn groups(&self, least: f64) -> Vec<Vec<usize>> {
+        if self.scales.is_empty() {
+            return vec![(0..self.len()).collect()];
         }
-        let (mut groups, least) = (BTreeMap::<_, Vec<_>>::new(), self.scale_range().0);
-        for index in 0..self.len() {
-            let is_near = by_depth && self.depth(index) < DEEP;
-            groups
-                .entry((is_near, libm::ilogb(self.scale(index) / least)))
-                .or_default()
-                .push(index);
+        let mut groups = Vec::new();
+        for (index, scale) in self.scales.iter().enumerate() {
+            let octave = libm::ilogb(scale / least) as usize;
+            groups.resize_with(groups.len().max(octave + 1), Vec::new);
+            groups[octave].push(index);
         }
-        groups.into_iter().map(|((is_near, _), group)| (is_near, group)).collect()
+        groups
     }
 }
 
@@ -153,8 +159,9 @@ impl Sum {
             return Ok(Self::direct(bumps));
         }
         let (mut patches, mut rest) = (Vec::new(), Vec::new());
-        for (is_near, group) in bumps.groups(precision.has_moments()) {
-            let plan = Plan::new(&bumps, &group, precision, is_near);
+        let narrowest = bumps.scale_range().0;
+        for group in bumps.groups(narrowest) {
+            let plan = Plan::new(&bumps, &group, precision, narrowest);
             for (extent, members) in boxes::crowded(&bumps, group, &plan, &mut rest) {
                 patches.push(Patch::new(&bumps, &members, extent, &plan, &exec.finished())?);
             }
@@ -185,8 +192,7 @@ impl Sum {
     /// The sum at a point in whitened coordinates. It can be just below 0.
     #[inline]
     pub fn value(&self, u: DVec3) -> f64 {
-        let direct =
-            if self.rest.is_empty() { 0.0 } else { self.tree().terms(u, self.reach).value };
+        let direct = if self.rest.is_empty() { 0.0 } else { self.value_within(u, self.reach) };
         vectorised(
             #[inline(always)]
             || self.add_patches(direct, u),
@@ -202,9 +208,31 @@ impl Sum {
     }
 
     pub fn terms(&self, u: DVec3) -> Terms {
-        let mut terms = self.tree().terms(u, self.reach);
-        self.patches.iter().for_each(|patch| terms += patch.terms(u));
+        let mut terms = self.tree().terms::<true>(u, self.reach);
+        vectorised(
+            #[inline(always)]
+            || {
+                for patch in &self.patches {
+                    terms += patch.terms(u);
+                }
+            },
+        );
         terms
+    }
+
+    /// Whether [`at_each`](Self::at_each) is the quicker way to many sums that may miss by `error`.
+    pub fn sweeps(&self, error: f64) -> bool {
+        let Bumps { frame, kernel, scales, .. } = &*self.bumps;
+        *kernel != Kernel::Gaussian
+            && frame.dimensions == 2
+            && scales.is_empty()
+            && error >= sweep::ROUNDING
+    }
+
+    /// The terms at many places at once, with or without their moments, for a sum that
+    /// [`sweeps`](Self::sweeps).
+    pub fn at_each(&self, places: &[DVec3], has_moments: bool, exec: &Exec) -> Result<Vec<Terms>> {
+        sweep::at_each(&self.bumps, self.grown_tree(exec)?, places, has_moments, exec)
     }
 
     /// log c, and the terms over c, for a c that keeps them from underflowing however far `u` is.
@@ -213,9 +241,9 @@ impl Sum {
         self.tree().log_terms(u)
     }
 
-    /// The terms from within `reach` of `u`, and perhaps some beyond. This must be a direct sum.
+    /// The terms that are in no patch, from within `reach` of `u` and perhaps some beyond.
     pub fn value_within(&self, u: DVec3, reach: f64) -> f64 {
-        self.tree().terms(u, reach).value
+        self.tree().terms::<false>(u, reach).value
     }
 
     /// Like [`log_terms`](Self::log_terms), without the points that are `left_out`.
@@ -230,17 +258,32 @@ impl Sum {
         log_scale + terms.value.ln()
     }
 
-    /// The sum at every node, with the first axis fastest.
-    pub fn on_grid(&self, nodes: &[Nodes; 3], exec: &Exec) -> Result<Vec<f64>> {
+    /// The sum at every combination of ascending `nodes`, with the first axis fastest. With a
+    /// `moment`, each term is multiplied by the offset along that axis, in its kernel's widths.
+    pub fn on_grid(
+        &self,
+        nodes: [&[f64]; 3],
+        moment: Option<usize>,
+        exec: &Exec,
+    ) -> Result<Vec<f64>> {
         let (mut values, mut exec) = (Vec::new(), *exec);
-        let count = nodes.iter().map(|axis| axis.count).product();
+        let count = nodes.iter().map(|axis| axis.len()).product();
         values.try_reserve_exact(count)?;
         values.resize(count, 0.0);
-        scatter::add(&self.bumps, &self.rest, self.reach, nodes, &mut values, &exec.step(0.5))?;
+        scatter::add(
+            &self.bumps,
+            &self.rest,
+            self.reach,
+            nodes,
+            moment,
+            &mut values,
+            &exec.step(0.5),
+        )?;
         if self.patches.is_empty() {
             return Ok(values);
         }
-        let (frame, across) = (&self.bumps.frame, nodes[0].to_vec());
+        let (frame, [across, along, up]) = (&self.bumps.frame, nodes);
+        let direction = moment.map(|axis| frame.root.row(axis));
         let shifts: Vec<f64> =
             across.iter().map(|x| frame.whiten_step(DVec3::X * (x - frame.origin.x)).x).collect();
         let mut rows: Vec<&mut [f64]> = values.chunks_mut(across.len()).collect();
@@ -248,19 +291,28 @@ impl Sum {
         exec.share_slices(&mut rows, nanoseconds, |first, rows| {
             let mut line = Vec::new();
             for (row, values) in (first..).zip(rows) {
-                let (y, z) = (nodes[1].at(row % nodes[1].count), nodes[2].at(row / nodes[1].count));
-                let start = frame.origin.with_y(y).with_z(z);
+                let start =
+                    frame.origin.with_y(along[row % along.len()]).with_z(up[row / along.len()]);
                 vectorised(
                     #[inline(always)]
                     || {
-                        if frame.keeps_rows() {
-                            for patch in &self.patches {
-                                patch.add_row(frame.whiten(start), &shifts, values, &mut line);
+                        for patch in &self.patches {
+                            if frame.keeps_rows() {
+                                patch.add_row(
+                                    (frame.whiten(start), &shifts),
+                                    direction,
+                                    values,
+                                    &mut line,
+                                );
+                                continue;
                             }
-                            return;
-                        }
-                        for (value, &x) in values.iter_mut().zip(&across) {
-                            *value = self.add_patches(*value, frame.whiten(start.with_x(x)));
+                            for (value, &x) in values.iter_mut().zip(across) {
+                                let u = frame.whiten(start.with_x(x));
+                                *value += match direction {
+                                    None => patch.value(u),
+                                    Some(direction) => patch.terms(u).moment.dot(direction),
+                                };
+                            }
                         }
                     },
                 );

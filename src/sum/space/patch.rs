@@ -8,15 +8,20 @@ use std::f64::consts::PI;
 use glam::DVec3;
 
 use super::boxes::Extent;
-use super::{Bumps, Precision, Terms};
+use super::{Bumps, DEEP, Precision, Terms};
 use crate::base::error::Result;
 use crate::base::exec::{Exec, vectorised};
+use crate::base::kernel::lanes::ln;
 use crate::base::mesh::Mesh;
-use crate::base::spline::interpolate;
+use crate::base::spline::{apply, interpolate, stencil_slopes};
 use crate::sum::spectrum::{nodes_per_bandwidth, smoothed};
 
 /// With fewer, aliasing grows faster than the fourth power of the step.
 const LEAST_NODES_PER_BANDWIDTH: f64 = 1.6;
+
+/// A boundary kernel needs the spline's slope, which misses by at most this much of the peak times
+/// the cube of the step (measured).
+const SLOPE_ERROR: f64 = 0.012;
 
 /// The grids and rungs for a group of points of like scale.
 pub(super) struct Plan {
@@ -24,18 +29,23 @@ pub(super) struct Plan {
     nodes_per_unit: DVec3,
     /// The nodes between a box and the edge of its grid.
     margin: DVec3,
+    /// No sum is wanted outside this.
+    domain: Extent,
     reach: f64,
     /// The logarithm of each rung's scale.
     rungs: Vec<f64>,
     has_moments: bool,
+    /// The volume of the group's kernels, over that of the narrowest of all.
+    pub volume: f64,
 }
 
 impl Plan {
-    /// The gains apply only to a group that `is_near` a bound.
-    pub fn new(bumps: &Bumps, group: &[usize], precision: Precision, is_near: bool) -> Self {
+    pub fn new(bumps: &Bumps, group: &[usize], precision: Precision, narrowest: f64) -> Self {
         /// The ladder's share of the error, where there is one.
         const FOR_RUNGS: f64 = 0.3;
         let (dimensions, mut error) = (bumps.frame.dimensions, precision.error);
+        let is_near =
+            precision.has_moments() && group.iter().any(|&index| bumps.depth(index) < DEEP);
         let gains = if is_near { precision.gains } else { DVec3::ONE };
         let scales = group.iter().filter_map(|&index| bumps.scales.get(index));
         let least = scales.clone().copied().reduce(f64::min).unwrap_or(1.0);
@@ -44,30 +54,38 @@ impl Plan {
         if rungs.len() > 1 {
             error *= 1.0 - FOR_RUNGS;
         }
-        // A boundary kernel needs the slope, whose error falls only as the cube of the step.
-        let finer = gains.map(|gain| if gain > 1.0 { (4.0 * gain).cbrt() } else { 1.0 });
-        let per_bandwidth = nodes_per_bandwidth(error / dimensions as f64);
-        let nodes_per_unit = finer * per_bandwidth.max(LEAST_NODES_PER_BANDWIDTH) / least;
+        let for_values =
+            nodes_per_bandwidth(error / dimensions as f64).max(LEAST_NODES_PER_BANDWIDTH);
+        let for_slope =
+            |gain: f64| if gain > 1.0 { (SLOPE_ERROR * gain / error).cbrt() } else { 0.0 };
+        let nodes_per_unit = gains.map(|gain| for_slope(gain).max(for_values)) / least;
         let reach = precision.reach();
         let margin = (nodes_per_unit * reach * most).ceil() + 2.0;
         Self {
             dimensions,
             nodes_per_unit,
             margin,
+            domain: bumps.domain(),
             reach,
             rungs,
             has_moments: precision.has_moments(),
+            volume: (least / narrowest).powi(dimensions as i32),
         }
     }
 
-    fn lengths(&self, extent: Extent) -> DVec3 {
-        let lengths = ((extent.high - extent.low) * self.nodes_per_unit).ceil() + 2.0 * self.margin;
-        (lengths + 1.0).with_z(if self.dimensions == 2 { 1.0 } else { lengths.z + 1.0 })
+    /// The nodes of a box's grid that are below the box, and all of them.
+    fn layout(&self, Extent { low, high }: Extent) -> (DVec3, DVec3) {
+        let margin = |room: DVec3| {
+            ((room.max(DVec3::ZERO) * self.nodes_per_unit).ceil() + 2.0).min(self.margin)
+        };
+        let (below, above) = (margin(low - self.domain.low), margin(self.domain.high - high));
+        let lengths = ((high - low) * self.nodes_per_unit).ceil() + below + above + 1.0;
+        (below, if self.dimensions == 2 { lengths.with_z(1.0) } else { lengths })
     }
 
     /// The size of the grid for a box.
     pub fn nodes(&self, extent: Extent) -> f64 {
-        self.lengths(extent).element_product()
+        self.layout(extent).1.element_product()
     }
 
     /// The work of one node, over that at the default tolerance and a fixed bandwidth.
@@ -76,11 +94,12 @@ impl Plan {
         self.rungs.len() as f64 * (self.margin.max_element() / USUAL_MARGIN).max(1.0)
     }
 
-    /// Lagrange's weight, on one rung, for a point of this scale.
-    #[inline(always)]
-    fn weight(&self, rung: f64, log_scale: f64) -> f64 {
-        let others = self.rungs.iter().filter(|&&other| other != rung);
-        others.map(|other| (log_scale - other) / (rung - other)).product()
+    /// Lagrange's weight on one rung, as a function of the logarithm of a point's scale.
+    fn weight(&self, rung: f64) -> impl Fn(f64) -> f64 + Sync + use<> {
+        let others = Vec::from_iter(self.rungs.iter().copied().filter(|&other| other != rung));
+        let product = move |at: f64| others.iter().map(|other| at - other).product::<f64>();
+        let factor = 1.0 / product(rung);
+        move |log_scale| factor * product(log_scale)
     }
 
     /// For each axis, the filter that turns spread mass into coefficients at this scale.
@@ -90,9 +109,8 @@ impl Plan {
             let radius = (self.reach * per_bandwidth) as usize;
             let mut impulse = vec![0.0; (4 * radius).next_power_of_two()];
             impulse[0] = 1.0 / scale;
-            let mut taps = smoothed(impulse, per_bandwidth);
-            taps.truncate(radius + 1);
-            taps
+            let half = &smoothed(impulse, per_bandwidth)[..=radius];
+            half[1..].iter().rev().chain(half).copied().collect()
         };
         (0..self.dimensions).map(along).collect()
     }
@@ -133,25 +151,25 @@ impl Patch {
         plan: &Plan,
         exec: &Exec,
     ) -> Result<Self> {
-        let lengths = plan.lengths(extent);
+        let (margin, lengths) = plan.layout(extent);
         let shape = lengths.to_array().map(|length| length as usize);
         let is_flat = plan.dimensions == 2;
         let mut patch = Self {
             low: extent.low,
             nodes_per_unit: plan.nodes_per_unit,
-            margin: plan.margin,
+            margin,
             first: DVec3::ONE.with_z(if is_flat { f64::MIN } else { 1.0 }),
             last: (lengths - 2.0).with_z(if is_flat { f64::MAX } else { lengths.z - 2.0 }),
             coefficients: Mesh::new([0; 3]),
             scaled: (plan.has_moments && !bumps.scales.is_empty()).then(|| Mesh::new(shape)),
         };
+        let mass = |index: usize| bumps.cloud.points[index].mass;
         for &rung in &plan.rungs {
-            let mass = |index: usize| bumps.cloud.points[index].mass;
             let mut mesh = if let [_] = plan.rungs[..] {
                 patch.spread(bumps, members, mass, shape, exec)?
             } else {
-                let on_rung =
-                    |index: usize| mass(index) * plan.weight(rung, bumps.scale(index).ln());
+                let weight = plan.weight(rung);
+                let on_rung = |index: usize| mass(index) * weight(ln(bumps.scale(index)));
                 patch.spread(bumps, members, on_rung, shape, exec)?
             };
             mesh.convolve(&plan.taps(rung.exp()), exec)?;
@@ -231,29 +249,54 @@ impl Patch {
         if self.covers(node) { self.coefficients.interpolate(node) } else { 0.0 }
     }
 
-    /// Adds the value at `start` moved by each of `shifts` along the first coordinate.
+    /// Adds the value at `start` moved by each of the ascending `shifts` along the first
+    /// coordinate, or else the moment's component in a `direction`.
     #[inline(always)]
-    pub fn add_row(&self, start: DVec3, shifts: &[f64], values: &mut [f64], line: &mut Vec<f64>) {
+    pub fn add_row(
+        &self,
+        (start, shifts): (DVec3, &[f64]),
+        direction: Option<DVec3>,
+        values: &mut [f64],
+        line: &mut Vec<f64>,
+    ) {
         let node = self.node(start);
         if !self.covers(node.with_x(self.margin.x)) {
             return;
         }
-        self.coefficients.line(node, line);
-        for (value, shift) in values.iter_mut().zip(shifts) {
-            let x = (start.x + shift - self.low.x) * self.nodes_per_unit.x + self.margin.x;
-            if x > self.first.x && x < self.last.x {
+        let place =
+            |shift: &f64| (start.x + shift - self.low.x) * self.nodes_per_unit.x + self.margin.x;
+        let from = shifts.partition_point(|shift| place(shift) <= self.first.x);
+        let to = shifts.partition_point(|shift| place(shift) < self.last.x);
+        let (places, values) = (shifts[from..to].iter().map(place), &mut values[from..to]);
+        let downhill = direction.map(|direction| -direction * self.nodes_per_unit);
+        let mesh = if direction.is_some() { self.for_moments() } else { &self.coefficients };
+        if downhill.is_none_or(|it| it.with_x(0.0) != DVec3::ZERO) {
+            mesh.line(node, downhill, line);
+            for (value, x) in values.iter_mut().zip(places.clone()) {
                 *value += interpolate(line, x);
+            }
+        }
+        if let Some(downhill) = downhill.filter(|it| it.x != 0.0) {
+            mesh.line(node, None, line);
+            for (value, x) in values.iter_mut().zip(places) {
+                *value += downhill.x * apply(line, stencil_slopes(x));
             }
         }
     }
 
-    /// For the Gaussian, u K(u) is −∇K(u).
+    /// The spline whose slope is minus the moment, since for the Gaussian u K(u) is −∇K(u).
+    #[inline(always)]
+    fn for_moments(&self) -> &Mesh {
+        self.scaled.as_ref().unwrap_or(&self.coefficients)
+    }
+
+    #[inline(always)]
     pub fn terms(&self, u: DVec3) -> Terms {
         let node = self.node(u);
         if !self.covers(node) {
             return Terms::default();
         }
-        let slope = self.scaled.as_ref().unwrap_or(&self.coefficients).gradient(node);
+        let slope = self.for_moments().gradient(node);
         Terms { value: self.coefficients.interpolate(node), moment: -slope * self.nodes_per_unit }
     }
 

@@ -28,6 +28,15 @@ struct Bump {
     scale: f64,
 }
 
+/// A point, as seen from a place near it.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Near {
+    pub index: usize,
+    pub offset: DVec3,
+    /// mass/λᵈ.
+    pub height: f64,
+}
+
 /// Spare lanes have no height.
 #[derive(Clone, Debug)]
 struct Chunk {
@@ -70,7 +79,7 @@ struct Node {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Tree {
+pub(crate) struct Tree {
     kernel: Kernel,
     dimensions: usize,
     nodes: Vec<Node>,
@@ -133,20 +142,21 @@ impl Tree {
         Ok(())
     }
 
-    /// The terms of the points within `reach` of `u`, and perhaps of some beyond.
-    pub fn terms(&self, u: DVec3, reach: f64) -> Terms {
+    /// The terms of the points within `reach` of `u`, and perhaps of some beyond. Without
+    /// `MOMENTS`, theirs is left at 0.
+    pub fn terms<const MOMENTS: bool>(&self, u: DVec3, reach: f64) -> Terms {
         let (kernel, is_flat) = (self.kernel, self.dimensions == 2);
         let peak = GAUSSIAN_PEAK.powi(self.dimensions as i32);
         vectorised(
             #[inline(always)]
             || match kernel {
-                Kernel::Gaussian => self.sum(
+                Kernel::Gaussian => self.sum::<MOMENTS>(
                     u,
                     |gap, widest| gap.length_squared() < (reach * widest).powi(2),
                     #[inline(always)]
                     |v| peak * bell(v.length_squared()),
                 ),
-                _ => with_pdf!(kernel, |pdf| self.sum(
+                _ => with_pdf!(kernel, |pdf| self.sum::<MOMENTS>(
                     u,
                     |gap, widest| gap.max_element() < reach * widest,
                     #[inline(always)]
@@ -157,7 +167,7 @@ impl Tree {
     }
 
     #[inline(always)]
-    fn sum(
+    fn sum<const MOMENTS: bool>(
         &self,
         u: DVec3,
         is_near: impl Fn(DVec3, f64) -> bool,
@@ -171,10 +181,48 @@ impl Tree {
             }
             index += 1;
             if node.after == index {
-                sums.add(&self.chunks[node.chunks.clone()], u, &kernel);
+                sums.add::<MOMENTS>(&self.chunks[node.chunks.clone()], u, &kernel);
             }
         }
         sums.total()
+    }
+
+    /// Visits the points that are within `reach` of `u`, a leaf at a time. If `is_ahead`, only those
+    /// whose first coordinate is no less than its own.
+    #[inline(always)]
+    pub fn for_each_near(
+        &self,
+        u: DVec3,
+        reach: f64,
+        is_ahead: bool,
+        mut visit: impl FnMut(&[Near]),
+    ) {
+        let (mut index, mut found) = (0, [Near::default(); LEAF + 1]);
+        let least = if is_ahead { u.x } else { f64::NEG_INFINITY };
+        while let Some(node) = self.nodes.get(index) {
+            if node.extent.gap(u).length_squared() > reach * reach || node.extent.high.x < least {
+                index = node.after;
+                continue;
+            }
+            index += 1;
+            if node.after > index {
+                continue;
+            }
+            // Whether a point is near is a toss of a coin, so it takes no branch.
+            let mut count = 0;
+            for (chunk, indices) in
+                self.chunks[node.chunks.clone()].iter().zip(&self.indices[node.chunks.clone()])
+            {
+                for (lane, &index) in indices.iter().enumerate() {
+                    let ([x, y, z], height) = (&chunk.positions, chunk.heights[lane]);
+                    let offset = DVec3::new(x[lane], y[lane], z[lane]) - u;
+                    found[count] = Near { index, offset, height };
+                    let is_near = offset.length_squared() <= reach * reach;
+                    count += usize::from(is_near & (height > 0.0) & (x[lane] >= least));
+                }
+            }
+            visit(&found[..count]);
+        }
     }
 
     /// log c, and the Gaussian terms over c, where c is about the largest of them.
@@ -182,7 +230,7 @@ impl Tree {
         // Near the data the plain sum is much quicker, and what it leaves out is known to be slight.
         const REACH: f64 = 7.0;
         const SLIGHT: f64 = 1e-5;
-        let near = self.terms(u, REACH);
+        let near = self.terms::<true>(u, REACH);
         if SLIGHT * near.value
             > (self.nodes[0].log_height - 0.5 * REACH * REACH).exp()
                 * GAUSSIAN_PEAK.powi(self.dimensions as i32)
@@ -249,15 +297,22 @@ struct LaneSums {
 
 impl LaneSums {
     #[inline(always)]
-    fn add(&mut self, chunks: &[Chunk], u: DVec3, kernel: &impl Fn(DVec3) -> f64) {
+    fn add<const MOMENTS: bool>(
+        &mut self,
+        chunks: &[Chunk],
+        u: DVec3,
+        kernel: &impl Fn(DVec3) -> f64,
+    ) {
         for chunk in chunks {
             for lane in 0..LANES {
                 let v = chunk.offset(lane, u);
                 let term = chunk.heights[lane] * kernel(v);
                 self.values[lane] += term;
-                self.moments[0][lane] += term * v.x;
-                self.moments[1][lane] += term * v.y;
-                self.moments[2][lane] += term * v.z;
+                if MOMENTS {
+                    self.moments[0][lane] += term * v.x;
+                    self.moments[1][lane] += term * v.y;
+                    self.moments[2][lane] += term * v.z;
+                }
             }
         }
     }

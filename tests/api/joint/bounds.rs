@@ -151,6 +151,60 @@ fn a_bound_on_a_larger_sample_keeps_to_tol() {
     }
 }
 
+/// The worst case for a grid: all of the mass at one place, where no errors cancel.
+#[test]
+fn a_point_mass_at_any_depth_keeps_to_tol() {
+    let mut rng = data::rng(11);
+    for case in 0..120 {
+        let dimensions = 2 + case % 2;
+        let upper = [f64::INFINITY, 0.7, 2.5][case / 2 % 3];
+        let top = upper.min(2.5);
+        let place = Vec::from_iter((0..dimensions).map(|_| top * rng.random::<f64>().powi(2)));
+        let correlation = [0.0, 0.0, 0.7, -0.4][case / 6 % 4];
+        let matrix = BandwidthMatrix::full(&covariance(&vec![1.0; dimensions], correlation));
+        let supports = vec![between(0.0, upper, Boundary::Linear); dimensions];
+        let options = Kde::new().bandwidth(matrix.unwrap()).supports(&supports);
+        // Many copies are put on a grid, and one is summed directly.
+        let [fast, slow] = [(3000, options), (1, options.tol(0.0))].map(|(copies, options)| {
+            let columns = Vec::from_iter(place.iter().map(|&x| vec![x; copies]));
+            let windows = vec![window(0.0, top, [0, 0, 41, 16][dimensions]); dimensions];
+            let fit = options.fit_joint(sample(&columns)).unwrap();
+            if dimensions == 2 && upper.is_finite() {
+                assert_close(area(&fit, &[(0.0, upper); 2], 300), 1.0, 5e-4);
+            }
+            view(&fit, &windows).values
+        });
+        let peak = slow.iter().copied().fold(0.0, f64::max);
+        let error = fast.iter().zip(&slow).map(|(a, b)| (a - b).abs() / peak).fold(0.0, f64::max);
+        assert!(error <= [1e-3, 1e-2][dimensions - 2], "{error:.2e} for {place:?} in case {case}");
+    }
+}
+
+#[test]
+fn a_view_has_the_values_of_single_points() {
+    let mut rng = data::rng(12);
+    for case in 0..24 {
+        let (dimensions, n) = (2 + case % 2, [20, 2000][case / 2 % 2]);
+        let columns = draw(&vec![Shape::Uniform; dimensions], n, case as u64);
+        let supports = Vec::from_iter((0..dimensions).map(|_| match rng.random_range(0..5) {
+            0 => Support::default(),
+            pick => between(0.0, 1.0, Boundary::ALL[pick % 3]),
+        }));
+        let (kernel, correlation) =
+            [(Kernel::Gaussian, 0.0), (Kernel::Gaussian, 0.5), (Kernel::Biweight, 0.0)]
+                [case / 4 % 3];
+        let matrix = BandwidthMatrix::full(&covariance(&vec![0.15; dimensions], correlation));
+        let options = Kde::new().kernel(kernel).bandwidth(matrix.unwrap()).supports(&supports);
+        let fit = options.adaptive([0.0, 0.5][case / 12]).fit_joint(sample(&columns)).unwrap();
+        let grid = view(&fit, &vec![window(-0.25, 1.0, 6); dimensions]);
+        let peak = grid.values.iter().copied().fold(0.0, f64::max);
+        for (index, value) in grid.values.iter().enumerate() {
+            let error = (value - fit.pdf(&node(&grid, index)).unwrap()).abs() / peak;
+            assert!(error <= fit.tol() / 10.0, "case {case}: {error:.2e}");
+        }
+    }
+}
+
 #[test]
 fn a_slope_at_a_bound_is_kept_under_a_tilted_kernel() {
     let mut columns = draw(&[Shape::Normal, Shape::Uniform], 200_000, 4);

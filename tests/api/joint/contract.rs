@@ -1,6 +1,6 @@
 //! Within `tol` of the direct sum's peak everywhere, for any data and any kernel.
 
-use kernfold::{BandwidthMatrix, Exec, JointFit, Kde, Kernel, Quantity, Window};
+use kernfold::{BandwidthMatrix, Boundary, Exec, JointFit, Kde, Kernel, Quantity, Support, Window};
 use rand::RngExt;
 
 use super::{at, draw, faithful, fit_at, node, view};
@@ -109,7 +109,7 @@ fn samples_large_enough_to_bin() {
     use Shape::{
         Cauchy, FarClusters, Normal, Offset, Outliers, PointMass, Rounded, Sorted, Spike, Uniform,
     };
-    let cases: [(&[Shape], f64, f64); 9] = [
+    let cases: [(&[Shape], f64, f64); 11] = [
         (&[Normal, Sorted], 0.15, 0.6),
         (&[Uniform, Uniform], 0.04, 0.0),
         (&[Rounded, Rounded], 0.05, 0.0),
@@ -119,6 +119,8 @@ fn samples_large_enough_to_bin() {
         (&[Normal, Normal, Outliers], 0.4, 0.0),
         (&[Uniform, Rounded, Uniform], 0.15, 0.3),
         (&[Spike, Spike, PointMass], 0.35, 0.0),
+        (&[Cauchy, Cauchy], 0.12, 0.0),
+        (&[Cauchy, Cauchy, Cauchy], 0.3, 0.4),
     ];
     for (seed, (shapes, h, correlation)) in (0..).zip(cases) {
         let (columns, matrix) =
@@ -129,6 +131,29 @@ fn samples_large_enough_to_bin() {
             Kde::new().bandwidth(BandwidthMatrix::full(&matrix).unwrap()).fit_joint(given).unwrap();
         let exact = JointSum::new(&columns, weights.as_deref(), Kernel::Gaussian, &matrix);
         assert_contract(&fit, &exact, &columns, 18, &format!("{shapes:?}"));
+    }
+}
+
+/// Most rows of a large sample share a tile with many others, and get their pilot from a sweep.
+#[test]
+fn an_adaptive_compact_kernel_has_the_direct_sums_widths() {
+    let mut columns = draw(&[Shape::Uniform; 2], 900, 9);
+    // Ties put points on each other's corners.
+    columns[1][..400].iter_mut().for_each(|y| *y = (*y * 8.0).round() / 8.0);
+    for kernel in Kernel::ALL.into_iter().filter(|&kernel| kernel != Kernel::Gaussian) {
+        let options = at(&[0.15, 0.2]).kernel(kernel).adaptive(0.5);
+        let fit = options.tol(1e-7).fit_joint(sample(&columns)).unwrap();
+        let exact = JointSum::new(&columns, None, kernel, &covariance(&[0.15, 0.2], 0.0));
+        assert_contract(&fit, &exact.adaptive(0.5), &columns, 30, &format!("{kernel:?}"));
+
+        for boundary in Boundary::ALL.into_iter().filter(|_| kernel == Kernel::Triangular) {
+            let options = options.supports(&[Support { lower: 0.0, upper: 1.0, boundary }; 2]);
+            let [swept, direct] = [1e-7, 0.0].map(|tol| {
+                let fit = options.tol(tol).fit_joint(sample(&columns)).unwrap();
+                fit.local_bandwidth(&[0.3, 0.1]).unwrap()
+            });
+            assert_close(swept, direct, 1e-8);
+        }
     }
 }
 
