@@ -146,29 +146,13 @@ impl<'a> Torus<'a> {
         waves
     }
 
-    /// The mass that may have been wound onto other points.
-    pub fn wound_mass(&self, points: &[Point]) -> f64 {
-        if self.clear == DVec3::INFINITY {
-            return 0.0;
-        }
-        points.iter().filter(|point| self.is_wound(point)).map(|point| point.mass).sum()
-    }
-
-    /// The sample's cloud twice: with mass only where it is clear, and only where it is wound.
-    pub fn parted(&self) -> [Cloud; 2] {
-        let cloud = &*self.sample.cloud;
-        [false, true].map(|is_wound| {
-            let mut part = Cloud { self_pairs: 0.0, ..cloud.clone() };
-            for (index, point) in part.points.iter_mut().enumerate() {
-                point.mass *= f64::from(self.is_wound(point) == is_wound);
-                part.self_pairs += point.mass * cloud.share(index);
-            }
-            part
-        })
-    }
-
-    fn is_wound(&self, point: &Point) -> bool {
-        self.place(point).abs().cmpgt(self.clear).any()
+    /// The indices of the points that are clear of others, and of those that may be wound onto them.
+    pub fn parted(&self, points: &[Point]) -> [Vec<usize>; 2] {
+        let is_clear = |&index: &usize| {
+            self.clear == DVec3::INFINITY
+                || self.place(&points[index]).abs().cmple(self.clear).all()
+        };
+        (0..points.len()).partition(is_clear).into()
     }
 
     /// The power of the sample's cloud, or of a part of it, at each of these waves.

@@ -153,13 +153,18 @@ fn heavy_tails_and_chains_do_not_move_the_minimum() {
     }
 }
 
-/// The searches leave out far tails and read rough grids, where `cv_score_joint` does neither.
+/// The searches gather points and pairs in cells and read rough grids; `cv_score_joint` does not.
 #[test]
 fn larger_samples_land_on_the_minimum_too() {
     let rng = &mut data::rng(8);
     let heavy = [(); 2].map(|()| data::Shape::Cauchy.draw(8_000, rng));
+    let heavy_3d = [(); 3].map(|()| data::Shape::Cauchy.draw(3_000, rng));
     let cases = [
         (&heavy[..], Method::Lscv),
+        (&heavy[..], Method::Lcv),
+        (&heavy_3d[..], Method::Lscv),
+        (&heavy_3d[..], Method::Lcv),
+        (&draw("correlated_3d", 100), Method::Lscv),
         (&draw("strongly_skewed", 5_000), Method::Lcv),
         (&draw("skewed_3d", 2_500), Method::Lcv),
     ];
@@ -218,6 +223,18 @@ fn scores_with_bounds_are_those_of_the_bounded_estimate() {
         let likelihood = rests.iter().map(|rest| rest.ln()).sum::<f64>() / N as f64;
         assert_close(score(Method::Lcv).exp(), (-likelihood).exp(), error);
     }
+}
+
+/// The search reads rougher grids than `cv_score_joint` does.
+#[test]
+fn a_search_with_bounds_lands_on_the_minimum() {
+    let columns = [1, 2].map(|seed| map(&data::normals(2_000, seed), f64::abs));
+    let supports = [Support { lower: 0.0, ..Support::default() }; 2];
+    let options = Kde::new().bandwidth(Method::Lscv).shape(Shape::Diagonal).supports(&supports);
+    assert_minimum(select(options, sample(&columns)), |matrix| {
+        let at = [BandwidthMatrix::full(matrix).unwrap()];
+        options.tol(0.0).cv_score_joint(sample(&columns), &at).unwrap()[0]
+    });
 }
 
 #[test]

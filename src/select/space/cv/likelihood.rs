@@ -7,12 +7,14 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
+use super::summing_error;
 use crate::base::error::Result;
 use crate::base::exec::Exec;
 use crate::base::kernel::{GAUSSIAN_PEAK, Kernel};
 use crate::base::support::Support;
 use crate::estimate::space::Model;
 use crate::sum::space::{Bumps, Precision, Sum};
+use crate::summary::space::{Cells, Cloud};
 
 /// A point whose neighbours add up to this many times its own term is read from the grid.
 const CROWDED: f64 = 2.0;
@@ -23,17 +25,58 @@ const ISOLATED: f64 = 1e-4;
 /// In widths. A term from further away is under 10⁻⁴ of that.
 const REACH: f64 = 6.1;
 
+/// In bandwidths: the side of the cells that a crowded sample is scored on.
+const CELL: f64 = 0.3;
+
 /// Whether [`score`] applies.
-pub(super) fn serves(Model { cloud, kernel, .. }: &Model) -> bool {
+pub(super) fn serves(cloud: &Cloud, kernel: Kernel) -> bool {
     let is_bounded = cloud.supports.iter().any(Support::is_bounded);
-    *kernel == Kernel::Gaussian && cloud.chains.is_empty() && !is_bounded
+    kernel == Kernel::Gaussian && cloud.chains.is_empty() && !is_bounded
+}
+
+/// Along each axis, a width that the best kernel has at least.
+///
+/// The best H is the mean square of the terms' differences. For the last observation along an
+/// axis, every one of those is at least the gap before it.
+pub(super) fn least_widths(cloud: &Cloud) -> DVec3 {
+    // At each end of each axis: the last coordinate, the one before it, and the last point.
+    let mut ends = [[(f64::MIN, f64::MIN, 0); 2]; 3];
+    for (index, point) in cloud.points.iter().enumerate() {
+        for (ends, x) in ends.iter_mut().zip(point.position.to_array()) {
+            for (end, x) in ends.iter_mut().zip([x, -x]) {
+                *end = if x > end.0 { (x, end.0, index) } else { (end.0, end.1.max(x), end.2) };
+            }
+        }
+    }
+    let width = |(last, before, index): (f64, f64, usize)| {
+        let mass = cloud.points[index].mass;
+        let is_lone = mass < 1.5 * cloud.share(index) && before > f64::MIN;
+        if is_lone { (last - before) * mass.sqrt() } else { 0.0 }
+    };
+    ends.map(|[high, low]| width(high).max(width(low))).into()
+}
+
+/// A cloud of far fewer points that has the same score near this kernel, if there is one. Outliers
+/// make the kernel so wide that the whole bulk is in a few cells.
+pub(super) fn condensed(model: &Model) -> Option<Arc<Cloud>> {
+    let cells = Cells::new(model.frame().scaled(CELL)).of_cloud(&model.cloud);
+    let (points, shares) = cells.points();
+    let Cloud { dimensions, size, self_pairs, .. } = *model.cloud;
+    (cells.is_precise()
+        && 2 * points.len() < model.cloud.points.len()
+        && shares.iter().all(|&share| share > 0.0))
+    .then(|| Cloud { dimensions, points, shares, size, self_pairs, ..Cloud::default() }.into())
 }
 
 /// Minus the mean logarithm of the leave-one-out estimates, for data in these `units`.
-pub(super) fn score(model: &Model, units: DVec3, exec: &Exec) -> Result<f64> {
+pub(super) fn score(model: &Model, units: DVec3, is_condensed: bool, exec: &Exec) -> Result<f64> {
     let (cloud, frame) = (&model.cloud, model.frame());
-    // These move the minimum by about 0.1%.
-    let error = if cloud.dimensions == 2 { 3e-4 } else { 3e-3 };
+    // These move the minimum by about 0.1%. Errors do not average out over a few heavy cells.
+    let error = match cloud.dimensions {
+        dimensions if is_condensed => summing_error(dimensions),
+        2 => 3e-4,
+        _ => 3e-3,
+    };
     let bumps = Bumps { cloud: cloud.clone(), frame, kernel: model.kernel, scales: Vec::new() };
     let (bumps, peak) = (Arc::new(bumps), GAUSSIAN_PEAK.powi(cloud.dimensions as i32));
     let rough = Sum::new(bumps.clone(), Precision::plain(error), exec)?;

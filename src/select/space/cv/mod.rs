@@ -1,12 +1,15 @@
 //! Least-squares and likelihood cross-validation: the minimum that lies downhill from `auto`'s
 //! matrix. Scores over matrices have many minima, and the deepest are degenerate.
 
+mod lags;
 mod likelihood;
 mod pairs;
 mod quadrature;
 mod score;
 
-use glam::DMat3;
+use std::sync::Arc;
+
+use glam::{DMat3, DVec3};
 use pairs::PairSpectrum;
 pub(super) use score::LeftOut;
 
@@ -20,13 +23,18 @@ use crate::base::exec::Exec;
 use crate::base::kernel::Kernel;
 use crate::base::support::Support;
 use crate::diagnosis::CLEARLY_RAISED;
+use crate::estimate::space::Model;
 use crate::select::Method;
+use crate::summary::space::Cloud;
 
 /// The search ends at a kernel this many times narrower than `auto`'s, in some direction.
 const NARROWEST: f64 = 8.0;
 
 /// The most rows for a compact kernel's direct sums, whose time grows almost as their square.
 const MOST_DIRECT: usize = 50_000;
+
+/// The multiple of [`summing_error`] that serves where the errors average out.
+const ROUGH: f64 = 30.0;
 
 /// The error of a score's sums, over their peak. It moves a minimum by about 0.1%.
 pub(super) fn summing_error(dimensions: usize) -> f64 {
@@ -93,6 +101,9 @@ impl Search<'_> {
         /// In latitudes. A score that is a little off still leads towards the minimum.
         const FARTHEST: f64 = 2.5;
         let Self { sample, method, kernel, .. } = *self;
+        if method == Method::Lcv && likelihood::serves(&sample.cloud, kernel) {
+            return self.by_likelihood(root, exec);
+        }
         if method == Method::Lcv || sample.cloud.supports.iter().any(Support::is_bounded) {
             return self.by_estimates(root, exec);
         }
@@ -114,14 +125,64 @@ impl Search<'_> {
         Ok(root)
     }
 
-    fn left_out(&self, root: DMat3, exec: &Exec) -> Result<LeftOut> {
+    /// With sums whose error is this multiple of a score's usual one.
+    fn left_out(&self, root: DMat3, slack: f64, exec: &Exec) -> Result<LeftOut> {
         let Self { sample, kernel, .. } = *self;
-        LeftOut::new(
-            sample.model(kernel, root)?,
-            &sample.blocks,
-            summing_error(sample.dimensions()),
-            exec,
-        )
+        let error = slack * summing_error(sample.dimensions());
+        LeftOut::new(sample.model(kernel, root)?, &sample.blocks, error, exec)
+    }
+
+    /// The search for the likelihood of a plain Gaussian estimate, on cells where those are fewer.
+    fn by_likelihood(&self, start: DMat3, mut exec: Exec) -> Result<DMat3> {
+        const MOST_LATTICES: usize = 8;
+        /// Cells that were made for one kernel serve down to this share of its width.
+        const NARROWER: f64 = 0.6;
+        let (sample, model) = (self.sample, |root| self.sample.model(self.kernel, root));
+        let mut score = |root: DMat3, cells: &Option<Arc<Cloud>>| {
+            let exec = exec.step(0.03);
+            exec.report(0.0)?;
+            if !self.allows(root) {
+                return Ok(f64::INFINITY);
+            }
+            let cloud = cells.as_ref().unwrap_or(&sample.cloud).clone();
+            likelihood::score(
+                &Model { cloud, ..model(root)? },
+                sample.units,
+                cells.is_some(),
+                &exec,
+            )
+        };
+        let growth = likelihood::least_widths(&sample.cloud) / sample.bandwidth(start)?.widths;
+        let start = DMat3::from_diagonal(growth.max(DVec3::ONE)) * start;
+        let mut cells = likelihood::condensed(&model(start)?);
+        let mut root = self.doubled(start, |root| score(root, &cells))?;
+        for _ in 0..MOST_LATTICES {
+            cells = likelihood::condensed(&model(root)?);
+            let (whiten, score) = (root.inverse(), |root| score(root, &cells));
+            root = search::minimise(root, &self.freedom, self.precision(), score)?.root;
+            if cells.is_none() || width_range(whiten * root).0 >= NARROWER {
+                break;
+            }
+        }
+        Ok(root)
+    }
+
+    /// Doubles a kernel while its score falls, since the likelihood wants one that reaches from
+    /// every observation to another.
+    fn doubled(
+        &self,
+        mut root: DMat3,
+        mut score: impl FnMut(DMat3) -> Result<f64>,
+    ) -> Result<DMat3> {
+        let mut best = score(root)?;
+        loop {
+            let wider = self.sample.scaled(root, 2.0);
+            let there = score(wider)?;
+            if (there >= best && best.is_finite()) || !self.allows(wider) {
+                return Ok(root);
+            }
+            (root, best) = (wider, there);
+        }
     }
 
     /// The search in which each trial is an estimate of its own.
@@ -135,27 +196,19 @@ impl Search<'_> {
             kernel.name(),
             method.name()
         );
+        // The linear boundary kernel's slopes would ask for a far finer grid, but their errors
+        // change sign from node to node, and so cancel in a score.
+        let slack = if sample.cloud.supports.iter().any(Support::is_linear) { ROUGH } else { 1.0 };
         let mut score = |root: DMat3| {
             let exec = exec.step(0.03);
             exec.report(0.0)?;
             if !self.allows(root) {
                 return Ok(f64::INFINITY);
             }
-            let model = sample.model(kernel, root)?;
-            if method == Method::Lcv && likelihood::serves(&model) {
-                return likelihood::score(&model, sample.units, &exec);
-            }
-            self.left_out(root, &exec)?.score(method, sample.units, &exec.finished())
+            self.left_out(root, slack, &exec)?.score(method, sample.units, &exec.finished())
         };
-        // The likelihood wants a kernel that reaches from every observation to another.
-        let mut best = if method == Method::Lcv { score(root)? } else { f64::MIN };
-        while best > f64::MIN {
-            let wider = sample.scaled(root, 2.0);
-            let there = score(wider)?;
-            if (there >= best && best.is_finite()) || !self.allows(wider) {
-                break;
-            }
-            (root, best) = (wider, there);
+        if method == Method::Lcv {
+            root = self.doubled(root, &mut score)?;
         }
         Ok(search::minimise(root, &self.freedom, self.precision(), score)?.root)
     }
@@ -166,7 +219,7 @@ impl Search<'_> {
         if self.method != Method::Lcv || self.relative_widths(root).1 < FAR_WIDER {
             return Ok(None);
         }
-        let count = self.left_out(start, exec)?.isolated();
+        let count = self.left_out(start, ROUGH, exec)?.isolated();
         let message = format!(
             "{count} isolated observations set the bandwidth; \"auto\" and \"lscv\" resist them"
         );

@@ -1,16 +1,18 @@
 //! The least-squares score of an unbounded estimate as a sum over frequencies, which one transform
 //! gives for every matrix near a given one (Silverman 1986, section 3.5).
 
+use std::borrow::Cow;
 use std::f64::consts::PI;
 
 use glam::{DMat3, DVec3};
 
-use crate::base::error::{Error, Result};
+use super::lags::Lags;
+use crate::base::error::Result;
 use crate::base::exec::Exec;
 use crate::base::kernel::Kernel;
 use crate::select::Method;
 use crate::select::space::standardised::Standardised;
-use crate::select::space::torus::{Power, Room, Torus, Wave, width_range};
+use crate::select::space::torus::{Room, Torus, width_range};
 use crate::select::space::waves::Waves;
 use crate::summary::space::cloud::Cloud;
 
@@ -19,6 +21,9 @@ const LATITUDE: f64 = 1.3;
 
 /// Tails of this mass that wind onto the bulk move the minimum by about 0.1%.
 const MOST_WOUND: f64 = 0.01;
+
+/// Listing this many pairs takes as long as one node of a grid does.
+const PAIRS_PER_NODE: f64 = 4.0;
 
 /// The terms aG + bG², with each observation's pair with itself left to a closed form.
 enum Terms {
@@ -36,13 +41,15 @@ pub(super) struct PairSpectrum {
     highest: [usize; 3],
     volume: f64,
     terms: Terms,
+    /// The pairs that the grid leaves out.
+    lags: Option<Lags>,
     at_zero: f64,
     /// Σw² times the kernel's roughness.
     own_squares: f64,
 }
 
 impl PairSpectrum {
-    /// `None` if the data are too long for a grid, and the estimate's own sums are the better way.
+    /// `None` if the data are too long for a grid and too crowded to list their pairs, so that the estimate's own sums are the better way.
     pub fn near(
         root: DMat3,
         sample: &Standardised,
@@ -71,14 +78,29 @@ impl PairSpectrum {
             band: 0.75 * PI,
         };
         let torus = Torus::new(sample, &cloud.points, root, nodes, room);
-        let waves = torus.waves();
-        let is_wound = is_gaussian && torus.wound_mass(&cloud.points) > MOST_WOUND;
-        let found = match is_wound {
-            true => without_tails(&torus, &waves, exec)?,
-            false => Some((torus.powers(cloud, &waves, exec)?, cloud.self_pairs)),
-        };
-        let Some((powers, self_pairs)) = found else { return Ok(None) };
         let pairs = if method == Method::M1 { 1.0 } else { blocks.cross_pairs };
+        let parts = match is_gaussian && size * size < PAIRS_PER_NODE * torus.volume() {
+            true => [Vec::new(), (0..cloud.points.len()).collect()],
+            false => torus.parted(&cloud.points),
+        };
+        let in_tails: f64 = parts[1].iter().map(|&index| cloud.points[index].mass).sum();
+        let (mut on_grid, mut lags, mut exec) = (Cow::Borrowed(&**cloud), None, *exec);
+        if is_gaussian && in_tails > MOST_WOUND {
+            lags = Lags::new(sample, (root, REACH * LATITUDE), &parts, pairs, &exec.step(0.5))?;
+            if lags.is_none() {
+                return Ok(None);
+            }
+            on_grid = Cow::Owned(part(cloud, &parts[0]));
+        }
+        let (waves, powers) = match lags.is_some() && parts[0].is_empty() {
+            true => Default::default(),
+            false => {
+                let waves = torus.waves();
+                let powers = torus.powers(&on_grid, &waves, &exec)?;
+                (waves, powers)
+            }
+        };
+        let self_pairs = on_grid.self_pairs;
         let weights = |power: f64, own: f64| [-2.0 * (power - own) / pairs, power - self_pairs];
         let terms = waves
             .iter()
@@ -101,6 +123,7 @@ impl PairSpectrum {
                     terms.map(|(frequency, weights)| (steps(frequency), weights)).collect(),
                 )
             },
+            lags,
             at_zero: weights(1.0, 1.0 - blocks.cross_pairs).iter().sum(),
             own_squares: cloud.self_pairs * kernel.roughness().powi(cloud.dimensions as i32),
         }))
@@ -132,27 +155,17 @@ impl PairSpectrum {
         };
         let on_torus = (2.0 * sum + self.at_zero) / self.volume;
         (on_torus + self.own_squares / on_nodes.determinant()) * self.to_nodes.determinant()
+            + self.lags.as_ref().map_or(0.0, |lags| lags.score(root))
     }
 }
 
-/// The powers and Σw² of the part of the sample that is not wound, if the rest is too sparse for
-/// its pairs to matter. The score then differs by little but a constant.
-fn without_tails(torus: &Torus, waves: &[Wave], exec: &Exec) -> Result<Option<(Vec<Power>, f64)>> {
-    /// The tails' share of ∫f², which winding them onto each other overstates. Leaving out this
-    /// much moves the minimum by about 0.1%.
-    const MOST_SHARE: f64 = 3e-3;
-    /// In a smaller sample each pair counts for more, and the estimate's own sums are quick.
-    const LEAST_POINTS: usize = 4096;
-    let [bulk, tails] = torus.parted();
-    if bulk.points.len() < LEAST_POINTS {
-        return Ok(None);
+/// The cloud with mass only at some points, and their Σw².
+fn part(cloud: &Cloud, members: &[usize]) -> Cloud {
+    let mut part = Cloud { self_pairs: 0.0, ..cloud.clone() };
+    part.points.iter_mut().for_each(|point| point.mass = 0.0);
+    for &index in members {
+        part.points[index].mass = cloud.points[index].mass;
+        part.self_pairs += cloud.points[index].mass * cloud.share(index);
     }
-    let with_square = |part: &Cloud| {
-        let (powers, mass) =
-            (torus.powers(part, waves, &exec.finished())?, part.points.iter().map(|p| p.mass));
-        let of_pairs: f64 = powers.iter().map(|power| power.whole - power.own).sum();
-        Ok::<_, Error>((powers, mass.sum::<f64>().powi(2) + 2.0 * of_pairs))
-    };
-    let ((_, in_tails), (powers, in_bulk)) = (with_square(&tails)?, with_square(&bulk)?);
-    Ok((in_tails <= MOST_SHARE * in_bulk).then_some((powers, bulk.self_pairs)))
+    part
 }
