@@ -57,6 +57,7 @@ impl Estimate {
         match self {
             Self::Fixed(sum) => sum.pdf_along_with(nodes, exec),
             Self::Counted(count) => count.pdf_along(nodes, *exec),
+            Self::Multiscale(estimate) => estimate.pdf_along(nodes, exec),
             _ => {
                 let mut densities = vec![0.0; nodes.len()];
                 let nanoseconds = self.nanoseconds_among(nodes.len());

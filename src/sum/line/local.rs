@@ -5,10 +5,12 @@
 //! middle, as in the fast Gauss transform (Greengard and Strain 1991). Runs are joined as h grows,
 //! so a sum has a dozen or two terms at any bandwidth.
 
+use std::ops::Range;
+
 use crate::base::exec::vectorised;
 use crate::base::grid::Atom;
 use crate::base::kernel::lanes::{at_least, at_most, each, exp};
-use crate::base::support::Support;
+use crate::base::support::{Boundary, Support};
 
 /// The number of points that are summed at together, in vector registers.
 pub(crate) const LANES: usize = 8;
@@ -116,21 +118,32 @@ fn per_half(from: f64, to: f64) -> f64 {
     2.0 / (to - from).max(4.0 * f64::MIN_POSITIVE)
 }
 
-/// Joins sorted runs for as long as they stay at most `length` long.
-pub(crate) fn join(runs: &mut Vec<Run>, length: f64) {
+/// Joins those of the sorted `runs` that are `among` these, for as long as they stay at most `length`
+/// long, and returns where they then are.
+fn join(runs: &mut Vec<Run>, among: Range<usize>, length: f64) -> Range<usize> {
+    let mut last = among.start;
     vectorised(
         #[inline(always)]
         || {
-            let mut last = 0;
-            for index in 1..runs.len() {
+            for index in among.start + 1..among.end {
                 let fits = runs[index].to - runs[last].from <= length;
                 let run = if fits { runs[last].joined(&runs[index]) } else { runs[index] };
                 last += usize::from(!fits);
                 runs[last] = run;
             }
-            runs.truncate(last + 1);
         },
     );
+    runs.drain(last + 1..among.end);
+    among.start..last + 1
+}
+
+/// The sorted `runs` that are at most a `distance` further from some point of an interval than the
+/// nearest one is.
+fn around(runs: &[Run], [from, to]: [f64; 2], distance: f64) -> Range<usize> {
+    let before = &runs[runs.partition_point(|run| run.to < from).saturating_sub(1)];
+    let after = &runs[runs.partition_point(|run| run.from <= to).min(runs.len() - 1)];
+    let (from, to) = (before.to.min(from) - distance, after.from.max(to) + distance);
+    runs.partition_point(|run| run.to < from)..runs.partition_point(|run| run.from <= to)
 }
 
 /// A run, and the polynomial p for which it adds p(y) exp(−y²/2) to S₀, y bandwidths past its middle.
@@ -141,19 +154,39 @@ struct Term {
     polynomial: [f64; TERMS],
 }
 
+/// In bandwidths, how long a run may be, and how far one counts.
+#[derive(Clone, Copy)]
+pub(crate) struct Lengths {
+    pub longest: f64,
+    pub reach: f64,
+}
+
 /// A sample, ready to be summed at one bandwidth.
 #[derive(Clone, Debug)]
 pub(crate) struct LocalSums {
     pub bandwidth: f64,
+    pub log_bandwidth: f64,
     /// In order.
     terms: Vec<Term>,
 }
 
 impl LocalSums {
-    /// From sorted runs, with their mirrorings and shifts that come within `reach` bandwidths of
-    /// the support.
-    pub fn new(runs: &[Run], bandwidth: f64, support: &Support, reach: f64) -> Self {
-        let images = support.images(reach * bandwidth);
+    /// For sums on an `interval`, from the sorted `runs` and their mirrorings and shifts within
+    /// `reach` bandwidths. Those runs are first joined up to the `longest` number of bandwidths,
+    /// which also readies them for a wider bandwidth.
+    pub fn new(
+        runs: &mut Vec<Run>,
+        interval: [f64; 2],
+        bandwidth: f64,
+        support: &Support,
+        Lengths { longest, reach }: Lengths,
+    ) -> Self {
+        let needed = match support.boundary {
+            Boundary::Periodic => 0..runs.len(),
+            _ => around(runs, interval, reach * bandwidth),
+        };
+        let needed = join(runs, needed, longest * bandwidth);
+        let (runs, images) = (&runs[needed], support.images(reach * bandwidth));
         let mut terms = Vec::with_capacity(images.len() * runs.len());
         vectorised(
             #[inline(always)]
@@ -175,7 +208,7 @@ impl LocalSums {
         if images.len() > 1 {
             terms.sort_by(|a, b| a.from.total_cmp(&b.from));
         }
-        Self { bandwidth, terms }
+        Self { bandwidth, log_bandwidth: bandwidth.ln(), terms }
     }
 
     /// The distance from `x` to the nearest run, in bandwidths.

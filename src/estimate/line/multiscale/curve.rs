@@ -8,6 +8,7 @@ use super::formula::Formula;
 use crate::base::chebyshev::Series;
 use crate::base::error::{Result, ensure};
 use crate::base::exec::{Exec, vectorised};
+use crate::base::grid::skip;
 use crate::base::kernel::lanes::{at_least, at_most, each, exp};
 use crate::base::quadrature::{even, gauss_legendre};
 use crate::estimate::line::Stretch;
@@ -164,6 +165,33 @@ impl Curve {
                     self.panels[inner.partition_point(|panel| panel.to < x)].at(x)
                 }
             }
+    }
+
+    /// Adds the density at each of some rising `nodes` in the support to `sums`, a panel at a time.
+    pub fn add_along(&self, nodes: &[f64], sums: &mut [f64]) {
+        let ([from, to], mut panel) = (self.ends(), 0);
+        let inside = nodes.partition_point(|&x| x < from)..nodes.partition_point(|&x| x <= to);
+        for node in (0..inside.start).chain(inside.end..nodes.len()) {
+            sums[node] += exponential(self.log_pdf(nodes[node]));
+        }
+        let (mut nodes, mut sums) = (&nodes[inside.clone()], &mut sums[inside]);
+        vectorised(
+            #[inline(always)]
+            || {
+                while let Some(&first) = nodes.first() {
+                    panel = skip(&self.panels, panel, |panel| panel.to < first);
+                    let own = &self.panels[panel];
+                    let count = nodes.iter().take(LANES).filter(|&&x| x <= own.to).count();
+                    let places: Lanes = each(|lane| nodes[lane.min(count - 1)]);
+                    let values: Lanes = each(
+                        #[inline(always)]
+                        |lane| exponential(self.log_scale + own.at(places[lane])),
+                    );
+                    sums[..count].iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
+                    (nodes, sums) = (&nodes[count..], &mut std::mem::take(&mut sums)[count..]);
+                }
+            },
+        );
     }
 
     /// Where the panels end and the tails begin.

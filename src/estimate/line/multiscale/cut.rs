@@ -5,9 +5,9 @@ use std::f64::consts::TAU;
 use std::sync::LazyLock;
 
 use crate::base::exec::vectorised;
-use crate::base::kernel::lanes::{at_least, each, exp};
+use crate::base::kernel::lanes::{at_least, each, exp, ln};
 use crate::base::quadrature::gauss_legendre;
-use crate::sum::line::local::Lanes;
+use crate::sum::line::local::{LANES, Lanes};
 
 /// An end further away than this is taken to be this far, which changes a normal by 10⁻⁸.
 pub(super) const FARTHEST: f64 = 6.0;
@@ -16,24 +16,32 @@ pub(super) const FARTHEST: f64 = 6.0;
 /// nearer end, the density would have to turn upwards in its tail.
 pub(super) const NEAREST: f64 = 1.02;
 
-/// log g(z) = level + slope × z + bend × z².
+/// In each lane, log g(z) = level + slope × z + bend × z².
 #[derive(Clone, Copy, Debug)]
-pub(super) struct LogQuadratic {
-    level: f64,
-    slope: f64,
-    bend: f64,
+pub(super) struct LogQuadratics {
+    level: Lanes,
+    slope: Lanes,
+    bend: Lanes,
 }
 
 /// The nodes of the table along each side, which are even in one over the distance to the end.
-const SIDE: usize = 40;
+const SIDE: usize = 5 * LANES;
 const STEP: f64 = (1.0 / NEAREST - 1.0 / FARTHEST) / (SIDE - 1) as f64;
 
-static TABLE: LazyLock<Vec<LogQuadratic>> = LazyLock::new(|| {
+/// The level, slope and bend at each node. Each is solved for from a neighbour's.
+static TABLE: LazyLock<Vec<[f64; 3]>> = LazyLock::new(|| {
+    const ERROR: f64 = 1e-6;
     let distance = |index: usize| 1.0 / (1.0 / FARTHEST + index as f64 * STEP);
-    let mut table = vec![LogQuadratic { level: -TAU.ln() / 2.0, slope: 0.0, bend: -0.5 }];
-    for index in 1..SIDE * SIDE {
-        let neighbour = table[index - if index % SIDE == 0 { SIDE } else { 1 }];
-        table.push(neighbour.solved(distance(index / SIDE), distance(index % SIDE), 1e-6));
+    let mut table = vec![[-TAU.ln() / 2.0, 0.0, -0.5]];
+    for column in 1..SIDE {
+        let start = LogQuadratics::of(|_| table[column - 1]);
+        table.push(start.solved(&[FARTHEST; LANES], &[distance(column); LANES], ERROR).lane(0));
+    }
+    for first in (SIDE..SIDE * SIDE).step_by(LANES) {
+        let start = LogQuadratics::of(|lane| table[first + lane - SIDE]);
+        let above = each(|lane| distance(first % SIDE + lane));
+        let solved = start.solved(&[distance(first / SIDE); LANES], &above, ERROR);
+        table.extend((0..LANES).map(|lane| solved.lane(lane)));
     }
     table
 });
@@ -41,92 +49,104 @@ static TABLE: LazyLock<Vec<LogQuadratic>> = LazyLock::new(|| {
 /// Enough nodes to integrate a normal between the farthest ends to 10⁻¹³.
 static RULE: LazyLock<[[f64; 32]; 2]> = LazyLock::new(gauss_legendre);
 
-/// The places in the table of some intervals, each from −`below` to `above`.
-pub(super) struct Tabulated {
-    table: &'static [LogQuadratic],
-    steps: [Lanes; 2],
-}
-
-impl Tabulated {
+impl LogQuadratics {
     #[inline(always)]
-    pub fn new(below: &Lanes, above: &Lanes) -> Self {
-        let place = |distance: f64| (1.0 / distance - 1.0 / FARTHEST) * (1.0 / STEP);
-        Self { table: &TABLE, steps: [each(|k| place(below[k])), each(|k| place(above[k]))] }
+    fn of(terms: impl Fn(usize) -> [f64; 3]) -> Self {
+        let [mut level, mut slope, mut bend] = [[0.0; LANES]; 3];
+        for lane in 0..LANES {
+            [level[lane], slope[lane], bend[lane]] = terms(lane);
+        }
+        Self { level, slope, bend }
     }
 
-    /// The density on one of the intervals, to about 10⁻³.
+    fn lane(&self, lane: usize) -> [f64; 3] {
+        [self.level[lane], self.slope[lane], self.bend[lane]]
+    }
+
+    /// The densities from −`below` to `above`, to about 10⁻³.
     #[inline(always)]
-    pub fn of(&self, lane: usize) -> LogQuadratic {
+    pub fn tabulated(below: &Lanes, above: &Lanes) -> Self {
+        let place = |distance: f64| (1.0 / distance - 1.0 / FARTHEST) * (1.0 / STEP);
+        let (rows, columns): (Lanes, Lanes) =
+            (each(|lane| place(below[lane])), each(|lane| place(above[lane])));
         let split = |steps: f64| {
             let index = (steps as i32).clamp(0, SIDE as i32 - 2);
             (index as usize, steps - f64::from(index))
         };
-        let ((row, down), (column, across)) =
-            (split(self.steps[0][lane]), split(self.steps[1][lane]));
-        let near = &self.table[row * SIDE + column..][..SIDE + 2];
-        near[0].towards(near[1], across).towards(near[SIDE].towards(near[SIDE + 1], across), down)
-    }
-}
-
-impl LogQuadratic {
-    #[inline(always)]
-    fn towards(self, other: Self, share: f64) -> Self {
-        Self {
-            level: self.level + share * (other.level - self.level),
-            slope: self.slope + share * (other.slope - self.slope),
-            bend: self.bend + share * (other.bend - self.bend),
-        }
+        let towards = |from: [f64; 3], to: [f64; 3], share: f64| {
+            each(|k| from[k] + share * (to[k] - from[k]))
+        };
+        let table = &**TABLE;
+        Self::of(
+            #[inline(always)]
+            |lane| {
+                let ((row, down), (column, across)) = (split(rows[lane]), split(columns[lane]));
+                let near = &table[row * SIDE + column..][..SIDE + 2];
+                let next_row = towards(near[SIDE], near[SIDE + 1], across);
+                towards(towards(near[0], near[1], across), next_row, down)
+            },
+        )
     }
 
-    /// The density from −`below` to `above` within `error`, by Newton's method from this one.
-    pub fn solved(mut self, below: f64, above: f64, error: f64) -> Self {
+    /// The densities from −`below` to `above` within `error`, by Newton's method from these.
+    pub fn solved(mut self, below: &Lanes, above: &Lanes, error: f64) -> Self {
         const MOST_STEPS: usize = 50;
-        for _ in 0..MOST_STEPS {
-            let [mass, moments @ ..] = self.moments(below, above);
-            let [m1, m2, m3, m4] = moments.map(|moment| moment / mass);
+        vectorised(
+            #[inline(always)]
+            || {
+                for _ in 0..MOST_STEPS {
+                    let decrements = self.step(below, above);
+                    if decrements.iter().all(|&it| it < error / FARTHEST.powi(2)) {
+                        break;
+                    }
+                }
+                self
+            },
+        )
+    }
+
+    /// Takes one step of Newton's method, and returns the squares of its decrements.
+    #[inline(always)]
+    fn step(&mut self, below: &Lanes, above: &Lanes) -> Lanes {
+        let ([mass, first, second, third, fourth], mut decrements) =
+            (self.moments(below, above), [0.0; LANES]);
+        for lane in 0..LANES {
+            let per_mass = 1.0 / mass[lane];
+            let (m1, m2) = (first[lane] * per_mass, second[lane] * per_mass);
+            let (m3, m4) = (third[lane] * per_mass, fourth[lane] * per_mass);
             // The covariance of z and z² is the derivative of their means.
             let (a, b, c) = (m2 - m1 * m1, m3 - m1 * m2, m4 - m2 * m2);
             let (miss, scale) = ([-m1, 1.0 - m2], 1.0 / (a * c - b * b));
             let (slope, bend) =
                 ((c * miss[0] - b * miss[1]) * scale, (a * miss[1] - b * miss[0]) * scale);
-            let decrement = slope * miss[0] + bend * miss[1];
-            self = Self {
-                level: self.level - mass.ln() - slope * m1 - bend * m2 - decrement / 2.0,
-                slope: self.slope + slope,
-                bend: self.bend + bend,
-            };
-            if decrement < error / FARTHEST.powi(2) {
-                break;
-            }
+            decrements[lane] = slope * miss[0] + bend * miss[1];
+            self.level[lane] -= ln(mass[lane]) + slope * m1 + bend * m2 + decrements[lane] / 2.0;
+            self.slope[lane] += slope;
+            self.bend[lane] += bend;
         }
-        self
+        decrements
     }
 
     /// ∫zᵏg for k from 0 to 4.
-    fn moments(self, below: f64, above: f64) -> [f64; 5] {
-        let ([nodes, weights], length) = (&*RULE, below + above);
-        vectorised(
-            #[inline(always)]
-            || {
-                let mut sums = [[0.0; 4]; 5];
-                let (nodes, weights) = (nodes.as_chunks::<4>().0, weights.as_chunks::<4>().0);
-                for (nodes, weights) in nodes.iter().zip(weights) {
-                    for lane in 0..4 {
-                        let z = nodes[lane] * length - below;
-                        let mut term = weights[lane] * length * exp(at_least(self.at(z), -700.0));
-                        for sum in &mut sums {
-                            sum[lane] += term;
-                            term *= z;
-                        }
-                    }
+    #[inline(always)]
+    fn moments(&self, below: &Lanes, above: &Lanes) -> [Lanes; 5] {
+        let ([nodes, weights], mut sums) = (&*RULE, [[0.0; LANES]; 5]);
+        let length: Lanes = each(|lane| below[lane] + above[lane]);
+        for (node, weight) in nodes.iter().zip(weights) {
+            for lane in 0..LANES {
+                let z = node * length[lane] - below[lane];
+                let mut term = weight * length[lane] * exp(at_least(self.at(lane, z), -700.0));
+                for sum in &mut sums {
+                    sum[lane] += term;
+                    term *= z;
                 }
-                sums.map(|[a, b, c, d]| (a + b) + (c + d))
-            },
-        )
+            }
+        }
+        sums
     }
 
     #[inline(always)]
-    pub fn at(self, z: f64) -> f64 {
-        self.level + z * (self.slope + z * self.bend)
+    pub fn at(&self, lane: usize, z: f64) -> f64 {
+        self.level[lane] + z * (self.slope[lane] + z * self.bend[lane])
     }
 }

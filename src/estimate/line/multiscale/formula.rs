@@ -7,7 +7,7 @@ use crate::base::exec::vectorised;
 use crate::base::grid::{Atom, skip};
 use crate::base::kernel::lanes::each;
 use crate::base::support::{Boundary, Support};
-use crate::sum::line::local::{self, LANES, Lanes, LocalSums, Points, Run};
+use crate::sum::line::local::{self, LANES, Lanes, Lengths, LocalSums, Points, Run};
 
 #[derive(Clone, Debug)]
 pub(super) struct Formula {
@@ -55,11 +55,16 @@ impl Formula {
         let mut runs = runs_within(atoms, &lengths);
         // A whole sample just out of reach must add less than the error to one observation.
         let reach = (-2.0 * (error * blend.unit).ln()).sqrt();
-        let rung = |bandwidth: f64| {
-            local::join(&mut runs, share * bandwidth);
-            LocalSums::new(&runs, bandwidth, &support, reach)
-        };
-        let rungs = bandwidths.into_iter().map(rung).collect();
+        // Each rung is summed only from the first knot to the last at which it has weight.
+        let mut intervals = vec![[f64::MAX, f64::MIN]; end - lowest];
+        for (rungs, ends) in in_use.iter().zip(part.knots.windows(2)) {
+            for [from, to] in &mut intervals[rungs.start - lowest..rungs.end - lowest] {
+                (*from, *to) = (from.min(ends[0]), ends[1]);
+            }
+        }
+        let lengths = Lengths { longest: share, reach };
+        let rung = |(h, interval)| LocalSums::new(&mut runs, interval, h, &support, lengths);
+        let rungs = bandwidths.into_iter().zip(intervals).map(rung).collect();
         Self { part: part.clone(), support, cuts, lowest, rungs, unit: blend.unit, reach, error }
     }
 
@@ -136,9 +141,8 @@ impl Formula {
     ) {
         if weights.iter().any(|&weight| weight > 0.0) {
             let kernels = CutKernels::new(self.cuts, rung.bandwidth, self.unit, points);
-            let (heights, log_h) =
-                (kernels.heights(&self.sums(rung, points), error).logs(), rung.bandwidth.ln());
-            *total = each(|k| total[k] + weights[k] * (heights[k] - log_h));
+            let heights = kernels.heights(&self.sums(rung, points), error).logs();
+            *total = each(|k| total[k] + weights[k] * (heights[k] - rung.log_bandwidth));
         }
     }
 

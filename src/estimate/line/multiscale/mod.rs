@@ -118,6 +118,22 @@ impl Multiscale {
             + self.spikes_at(x)
     }
 
+    /// The [`pdf`](Self::pdf) at each of some rising `nodes`, and 0 outside the support.
+    pub fn pdf_along(&self, nodes: &[f64], exec: &Exec) -> Result<Vec<f64>> {
+        const NANOSECONDS: f64 = 4.0;
+        let Support { lower, upper, .. } = self.support;
+        let inside = nodes.partition_point(|&x| x < lower)..nodes.partition_point(|&x| x <= upper);
+        let mut densities = vec![0.0; nodes.len()];
+        exec.share_slices(&mut densities[inside.clone()], NANOSECONDS, |first, sums| {
+            let nodes = &nodes[inside.start + first..][..sums.len()];
+            self.curves.iter().for_each(|curve| curve.add_along(nodes, sums));
+            if !self.point_masses.is_empty() {
+                sums.iter_mut().zip(nodes).for_each(|(sum, &x)| *sum += self.spikes_at(x));
+            }
+        })?;
+        Ok(densities)
+    }
+
     pub fn log_pdf(&self, x: f64) -> f64 {
         if x.is_infinite() {
             return f64::NEG_INFINITY;

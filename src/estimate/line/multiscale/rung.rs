@@ -8,7 +8,7 @@
 use std::f64::consts::{SQRT_2, TAU};
 use std::sync::LazyLock;
 
-use super::cut::{FARTHEST, NEAREST, Tabulated};
+use super::cut::{FARTHEST, LogQuadratics, NEAREST};
 use crate::base::chebyshev::Series;
 use crate::base::kernel::lanes::{at_least, at_most, each, exp, ln};
 use crate::base::kernel::{GAUSSIAN_PEAK, Kernel};
@@ -145,15 +145,13 @@ impl CutKernels {
         }
         let z: Lanes = each(|lane| -mean[lane] * scale[lane]);
         let mut exponent = each(|lane| -0.5 * (z[lane] * z[lane] + TAU.ln()));
-        if self.ends.is_some() {
-            let rough = Tabulated::new(&below, &above);
-            for lane in (0..LANES).filter(|&lane| at_most(below[lane], above[lane]) < FARTHEST) {
-                let mut shape = rough.of(lane);
-                if let Some(error) = error {
-                    shape = shape.solved(below[lane], above[lane], error);
-                }
-                exponent[lane] = shape.at(z[lane]);
+        let is_cut = |lane: usize| at_most(below[lane], above[lane]) < FARTHEST;
+        if self.ends.is_some() && (0..LANES).any(is_cut) {
+            let mut shapes = LogQuadratics::tabulated(&below, &above);
+            if let Some(error) = error {
+                shapes = shapes.solved(&below, &above, error);
             }
+            exponent = each(|k| if is_cut(k) { shapes.at(k, z[k]) } else { exponent[k] });
         }
         Heights { factor: each(|lane| mass[lane] * scale[lane]), exponent }
     }

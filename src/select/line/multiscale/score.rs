@@ -13,7 +13,7 @@ use crate::base::grid::{Atom, totals};
 use crate::base::kernel::lanes::{at_most, each, exp, ln};
 use crate::base::support::Support;
 use crate::estimate::line::multiscale::CutKernels;
-use crate::sum::line::local::{self, LANES, Lanes, LocalSums, Points, Run};
+use crate::sum::line::local::{self, LANES, Lanes, Lengths, LocalSums, Points, Run};
 
 /// In bandwidths. Neither an observation nor an end matters to a score from further away.
 const REACH: f64 = 4.5;
@@ -95,14 +95,19 @@ impl Scorer {
     ) -> Result<Vec<Table>> {
         let mut tables = vec![shape.clone(); cuts.len()];
         // The series of a run may miss by about one observation.
-        let longest_run = local::longest_run(self.unit).clamp(1.0, 1.8);
+        let lengths =
+            Lengths { longest: local::longest_run(self.unit).clamp(1.0, 1.8), reach: REACH };
         for (rung, &h) in rungs.iter().enumerate() {
             exec.report(rung as f64 / rungs.len() as f64)?;
-            local::join(&mut self.runs, longest_run * h);
-            let (sums, gamma) =
-                (LocalSums::new(&self.runs, h, support, REACH), strictness(h, scale));
-            let (is_tried, mut next) = (|&cell: &usize| shape.rungs(cell).contains(&rung), 0);
-            while let Some(first) = (next..cells).find(is_tried) {
+            let is_tried = |&cell: &usize| shape.rungs(cell).contains(&rung);
+            let Some((mut next, last)) = (0..cells).find(is_tried).zip((0..cells).rfind(is_tried))
+            else {
+                continue;
+            };
+            let interval = [next, last].map(|cell| self.contents.middle[cell]);
+            let sums = LocalSums::new(&mut self.runs, interval, h, support, lengths);
+            let gamma = strictness(h, scale);
+            while let Some(first) = (next..=last).find(is_tried) {
                 let count = (first..cells.min(first + LANES)).take_while(is_tried).count();
                 next = first + count;
                 vectorised(
@@ -139,7 +144,7 @@ impl Scorer {
         let origin = middle[first];
         let points =
             Points { origin, offsets: each(|k| middle[(first + k).min(cells.end - 1)] - origin) };
-        let (h, sums) = (sums.bandwidth, sums.at(REACH, &points));
+        let (h, log_h, sums) = (sums.bandwidth, sums.log_bandwidth, sums.at(REACH, &points));
         let (width, own, mean, variance) =
             (lanes(width, first), lanes(own, first), lanes(mean, first), lanes(variance, first));
         let mut others = sums;
@@ -154,12 +159,12 @@ impl Scorer {
             others[1][lane] -= term * shrink * u;
             others[2][lane] -= term * shrink * (shrink * u * u + spread);
         }
-        Group { first, h, points, sums, others }
+        Group { first, h, log_h, points, sums, others }
     }
 
     #[inline(always)]
     fn score(&self, group: &Group, cuts: [f64; 2], gamma: f64) -> Lanes {
-        let (&Group { first, h, .. }, Contents { width, mass, precision, .. }) =
+        let (&Group { first, h, log_h, .. }, Contents { width, mass, precision, .. }) =
             (group, &self.contents);
         let (width, mass, precision) =
             (lanes(width, first), lanes(mass, first), lanes(precision, first));
@@ -168,7 +173,7 @@ impl Scorer {
         let mut scores: Lanes = each(|lane| -fitted[lane] * width[lane] * per_bandwidth);
         if mass.iter().any(|&mass| mass > 0.0) {
             let left_out = kernels.heights(&group.others, None).values();
-            let (log_h, floor) = (h.ln(), FLOOR * self.unit);
+            let floor = FLOOR * self.unit;
             for lane in 0..LANES {
                 let (seen, unseen) = (fitted[lane], at_most(left_out[lane], fitted[lane]));
                 scores[lane] += mass[lane]
@@ -183,6 +188,7 @@ impl Scorer {
 struct Group {
     first: usize,
     h: f64,
+    log_h: f64,
     points: Points,
     sums: [Lanes; 3],
     others: [Lanes; 3],
