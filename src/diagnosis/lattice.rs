@@ -7,7 +7,9 @@
 use std::f64::consts::PI;
 
 use super::{FEW_VALUES, ramp};
+use crate::base::exec::vectorised;
 use crate::base::grid::{Atom, totals};
+use crate::base::kernel::lanes::{at_least, at_most};
 use crate::summary::line::{expected_mass, median_of_three};
 
 /// A gap is compared with this many on either side.
@@ -24,8 +26,7 @@ impl<'a> Lattice<'a> {
     pub fn of(values: &'a [Atom]) -> Self {
         let gaps: Vec<f64> =
             values.windows(2).map(|two| two[1].position - two[0].position).collect();
-        let is_step = (0..gaps.len()).map(|index| is_step(&gaps, index)).collect();
-        Self { values, gaps, is_step }
+        Self { values, is_step: steps(&gaps), gaps }
     }
 
     /// Each gap counts for the lighter of its two values, so that a lone heavy one has no say.
@@ -46,11 +47,16 @@ impl<'a> Lattice<'a> {
         [below, self.values.get(index + 1).filter(|_| self.is_step[index])]
     }
 
+    /// Whether most gaps are steps.
+    pub fn is_regular(&self) -> bool {
+        self.regularity() > 0.5
+    }
+
     /// The typical step, if most gaps are steps.
     pub fn step(&self) -> Option<f64> {
         let steps = (0..self.gaps.len()).filter(|&gap| self.is_step[gap]);
         let steps = steps.map(|gap| (self.gaps[gap], self.weight(gap)));
-        (self.regularity() > 0.5).then(|| upper_mean(steps.collect()))
+        self.is_regular().then(|| upper_mean(steps.collect()))
     }
 
     /// Whether the shortest gaps are multiples of one that is at least `finest`, as they are among
@@ -138,25 +144,42 @@ impl<'a> Lattice<'a> {
     }
 }
 
-/// Whether a gap is about the shortest nearby, and that occurs twice; or is one of three equal
+/// Whether each gap is about the shortest nearby, and that occurs twice; or is one of three equal
 /// gaps; or continues the trend of those beside it.
-fn is_step(gaps: &[f64], index: usize) -> bool {
+fn steps(gaps: &[f64]) -> Vec<bool> {
     /// Lengths within the first ratio are equal, and within the second are not two steps and one.
     const EQUAL: f64 = 1.1;
     const SIMILAR: f64 = 1.75;
-    let is_within = |ratio: f64, most: f64| ratio < most && ratio * most > 1.0;
-    let around = |reach| &gaps[index.saturating_sub(reach)..gaps.len().min(index + reach + 1)];
-    let [least, second] = around(REACH).iter().fold([f64::INFINITY; 2], |[least, second], &gap| {
-        if gap < least { [gap, least] } else { [least, if gap < second { gap } else { second }] }
-    });
-    let are_equal = |three: &[f64]| three.iter().all(|gap| is_within(gap / gaps[index], EQUAL));
-    let is_trend = |[a, b, c]: &[f64; 3]| {
-        is_within((a / b) * (c / b), EQUAL * EQUAL) && is_within(b / a, SIMILAR)
-    };
-    let middle = index.saturating_sub(1).min(gaps.len().saturating_sub(3));
-    (second < EQUAL * least && gaps[index] < SIMILAR * least)
-        || around(2).windows(3).any(are_equal)
-        || gaps[middle..].first_chunk().is_some_and(is_trend)
+    #[inline(always)]
+    fn are_within(a: f64, b: f64, ratio: f64) -> bool {
+        (a < ratio * b) & (b < ratio * a)
+    }
+    let padded = [&[f64::INFINITY; REACH], gaps, &[f64::INFINITY; REACH]].concat();
+    let mut steps = vec![false; gaps.len()];
+    vectorised(
+        #[inline(always)]
+        || {
+            for (is_step, near) in steps.iter_mut().zip(padded.windows(2 * REACH + 1)) {
+                let (gap, mut least, mut second) = (near[REACH], f64::INFINITY, f64::INFINITY);
+                for &other in &near[..=2 * REACH] {
+                    second = at_most(at_least(other, least), second);
+                    least = at_most(other, least);
+                }
+                let is_equal = |index: usize| are_within(near[index], gap, EQUAL);
+                let (before, after) = (is_equal(REACH - 1), is_equal(REACH + 1));
+                *is_step = ((second < EQUAL * least) & (gap < SIMILAR * least))
+                    | (before & (after | is_equal(REACH - 2)))
+                    | (after & is_equal(REACH + 2));
+            }
+        },
+    );
+    let is_trend =
+        |&[a, b, c]: &[f64; 3]| are_within(a / b, b / c, EQUAL * EQUAL) & are_within(a, b, SIMILAR);
+    for (index, is_step) in steps.iter_mut().enumerate() {
+        let middle = index.saturating_sub(1).min(gaps.len().saturating_sub(3));
+        *is_step |= gaps[middle..].first_chunk().is_some_and(is_trend);
+    }
+    steps
 }
 
 /// The weighted mean of the lengths between their 60% and 90% quantiles. It errs towards the
@@ -217,14 +240,18 @@ pub(super) fn cut_down(values: &[Atom], cuts: &[(usize, f64)]) -> Vec<Atom> {
 pub(super) fn take_strays(values: &mut Vec<Atom>) -> Vec<Atom> {
     let [pairs, self_pairs] = totals(values, |it| [it.mass * it.mass, it.self_pairs]);
     // A typical observation has pairs/self_pairs copies, and a rare one under the root of that.
-    let is_common = |value: &&Atom| value.copies().powi(2) * self_pairs > pairs;
-    let common: Vec<Atom> = values.iter().filter(is_common).copied().collect();
-    let lattice = Lattice::of(&common);
+    let is_common = |value: &Atom| value.copies().powi(2) * self_pairs > pairs;
+    let common: Vec<Atom> = values.iter().copied().filter(is_common).collect();
+    let (lattice, mut sites) = (Lattice::of(&common), 0_usize);
     let is_stray = |value: &Atom| {
-        let above = common.partition_point(|site| site.position < value.position);
-        !is_common(&value) && lattice.is_step.get(above.wrapping_sub(1)) == Some(&true)
+        let is_site = is_common(value);
+        sites += usize::from(is_site);
+        !is_site && lattice.is_step.get(sites.wrapping_sub(1)) == Some(&true)
     };
-    let mass: f64 = values.iter().map(|it| if is_stray(it) { -2.0 } else { 1.0 } * it.mass).sum();
-    let is_rounded = mass > 0.0 && lattice.step().is_some();
-    values.extract_if(.., |value| is_rounded && is_stray(value)).collect()
+    let are_strays: Vec<bool> = values.iter().map(is_stray).collect();
+    let signed =
+        values.iter().zip(&are_strays).map(|(it, &is)| if is { -2.0 } else { 1.0 } * it.mass);
+    let is_rounded = signed.sum::<f64>() > 0.0 && lattice.is_regular();
+    let mut are_strays = are_strays.into_iter();
+    values.extract_if(.., |_| is_rounded && are_strays.next() == Some(true)).collect()
 }

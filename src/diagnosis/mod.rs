@@ -3,14 +3,11 @@
 //! The driver makes one [`Diagnosis`] of a summary, or one [`JointDiagnosis`] of a cloud, and every
 //! selector reads it. Notes are written from it for the user, and no code reads those.
 
-mod denoise;
 mod heaping;
 mod joint;
 mod lattice;
 mod notes;
 mod point_mass;
-
-use std::borrow::Cow;
 
 use heaping::Heaps;
 pub(crate) use joint::{JointDiagnosis, marginals, subsample};
@@ -19,7 +16,7 @@ pub(crate) use point_mass::PointMass;
 
 use crate::base::grid::{Atom, totals};
 use crate::base::support::Boundary;
-use crate::summary::line::{Spread, Summary};
+use crate::summary::line::{Spread, Summary, denoised};
 
 /// A floor this many times that of independent data is taken as proof of repeats.
 pub(crate) const CLEARLY_RAISED: f64 = 1.3;
@@ -84,10 +81,7 @@ impl Diagnosis {
             has_ties: false,
             smooth: None,
         };
-        let (values, is_exact) = (summary.values(), summary.ties.is_none());
-        let noise = denoise::noise_width(values);
-        let mut values =
-            noise.map_or(Cow::Borrowed(values), |it| denoise::merged(values, it).into());
+        let ((mut values, noise), is_exact) = (denoised(summary.values()), summary.ties.is_none());
         let [mass, self_pairs, pairs] =
             totals(&values, |it| [it.mass, it.self_pairs, it.mass * it.mass]);
         if pairs <= (1.0 + 1e-9) * self_pairs {

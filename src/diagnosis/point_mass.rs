@@ -69,7 +69,7 @@ fn outliers(values: &[Atom], size: f64) -> Vec<(usize, f64)> {
     let are_heaps = |count: usize| {
         let mut tall = Vec::from_iter(ranked[..count].iter().map(|it| values[it.2]));
         tall.sort_by(|a, b| a.position.total_cmp(&b.position));
-        count > 3 && Lattice::of(&tall).step().is_some()
+        count > 3 && Lattice::of(&tall).is_regular()
     };
     let (mut cuts, mut share) = (Vec::new(), 0.0);
     for rank in (0..ranked.iter().take_while(|it| it.1 > 0.0).count()).rev() {

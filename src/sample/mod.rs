@@ -19,7 +19,7 @@ pub(crate) use joint::{JointRows, Tally, too_many_columns};
 pub(crate) use table::{Table, check_width};
 
 use crate::base::error::{Error, ErrorKind, Result, ensure};
-use crate::base::exec::{Exec, vectorised};
+use crate::base::exec::{Exec, read_ahead, vectorised};
 pub use crate::base::grid::MAX_MAGNITUDE;
 use crate::base::support::Support;
 
@@ -186,29 +186,33 @@ impl<'a> Weights<'a> {
         ensure!(given == length, LengthMismatch, "{given} {name} for {length} observations");
         let most = if are_counts { MAX_COUNT } else { f64::MAX };
         let is_valid = |w: f64| (w >= 0.0) & (w <= most) & (!are_counts | (w.trunc() == w));
-        let (mut largest, mut buffer) = (0.0_f64, Vec::new());
-        for rows in pieces(0..length, BLOCK) {
-            if rows.start % ROWS_PER_JOB == 0 {
-                exec.report(0.0)?;
+        let largest_of = |job: Range<usize>| {
+            let (mut largest, mut buffer) = (0.0_f64, Vec::new());
+            for rows in pieces(job, BLOCK) {
+                let weights = column.block(rows.clone(), &mut buffer);
+                let (all_valid, reach) = vectorised(
+                    #[inline(always)]
+                    || {
+                        read_ahead(weights);
+                        (
+                            weights.iter().fold(true, |all, &w| all & is_valid(w)),
+                            lanes::reach(weights, 0.0),
+                        )
+                    },
+                );
+                if !all_valid && let Some(index) = weights.iter().position(|&w| !is_valid(w)) {
+                    let message = format!("{name} must be {rule}, but one is {:?}", weights[index]);
+                    return Err(
+                        Error::new(ErrorKind::BadWeight, message).at_row(rows.start + index)
+                    );
+                }
+                largest = largest.max(reach);
             }
-            let weights = column.block(rows.clone(), &mut buffer);
-            let (all_valid, reach) = vectorised(
-                #[inline(always)]
-                || {
-                    (
-                        weights.iter().fold(true, |all, &w| all & is_valid(w)),
-                        lanes::reach(weights, 0.0),
-                    )
-                },
-            );
-            if let Some(index) =
-                (!all_valid).then(|| weights.iter().position(|&w| !is_valid(w))).flatten()
-            {
-                let message = format!("{name} must be {rule}, but one is {:?}", weights[index]);
-                return Err(Error::new(ErrorKind::BadWeight, message).at_row(rows.start + index));
-            }
-            largest = largest.max(reach);
-        }
+            Ok(largest)
+        };
+        let jobs = pieces(0..length, ROWS_PER_JOB);
+        let of_jobs = exec.starting().map(jobs, 0.25 * length as f64, largest_of)?;
+        let largest = of_jobs.into_iter().try_fold(0.0, |most, own| own.map(|it| it.max(most)))?;
         ensure!(largest > 0.0, BadWeight, "all {name} are zero");
         let exponent = if are_counts { 0 } else { libm::ilogb(largest).clamp(-1022, 1022) };
         Ok(Self { column, scale: libm::scalbn(1.0, -exponent) })
@@ -287,6 +291,7 @@ impl Rows<'_> {
                         Some(Weights { column, scale, .. }) => {
                             scaled.clear();
                             let given = column.block(rows.clone(), &mut weight_buffer);
+                            read_ahead(given);
                             scaled.extend(given.iter().map(|weight| weight * scale));
                             &scaled
                         }

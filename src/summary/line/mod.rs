@@ -5,7 +5,9 @@
 
 pub(crate) mod binning;
 mod blocks;
+mod copies;
 mod crowd;
+mod denoise;
 mod distinct;
 mod exact;
 mod mixing;
@@ -20,11 +22,13 @@ use std::sync::Arc;
 use binning::Grading;
 pub(crate) use blocks::Blocks;
 pub(crate) use crowd::{Crowd, Crowded, Members};
+pub(crate) use denoise::denoised;
 pub(crate) use mixing::{effective_size, mixes_poorly, mixing_note};
 pub(crate) use open::{Cell, OpenSummary, Snapshot, splits};
 use reduce::Reduced;
 pub(crate) use reduce::Resolution;
 pub(crate) use spread::{Measure, Spread, Wanted};
+use ties::Suspects;
 pub(crate) use ties::{Ties, expected_mass, median_of_three, noise_in_cells, residual};
 
 use crate::base::error::{Note, NoteKind, Result, ensure};
@@ -85,13 +89,13 @@ impl Summary {
         let mut summary =
             if rows.weights.is_none() { summary.divided([size; 2]) } else { summary.normalised() };
         if cell_width > 0.0 {
-            let stretches = match grading {
-                Some(it) => {
-                    it.on_even_cells(&summary.atoms, |atoms| ties::suspect_stretches(atoms, 1.0))
-                }
-                None => ties::suspect_stretches(&summary.atoms, cell_width),
+            let suspects = match grading {
+                Some(it) => Suspects::of(&it.evened(&summary.atoms), 1.0).map(|at| it.value(at)),
+                None => Suspects::of(&summary.atoms, cell_width),
             };
-            let mut values = ties::count(rows, &stretches, &exec)?;
+            let probe = copies::Probe::new(rows, &summary.atoms);
+            let stretches = suspects.stretches(|stretch| probe.clears(stretch));
+            let mut values = copies::count(rows, &stretches, &exec)?;
             values.iter_mut().for_each(|value| value.scale(1.0 / summary.total_weight));
             summary.ties = Some(Ties { values, uncounted_noise: 1.0 }.into());
         }

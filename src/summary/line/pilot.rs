@@ -105,7 +105,7 @@ impl Pilot {
         power_of_two_below(share * self.scale() * (self.rows as f64).powf(-0.2))
     }
 
-    /// Cells that are about that wide at the mode and grow away from it, or `None` where sorting
+    /// Cells that are at most that wide at the mode and grow away from it, or `None` where sorting
     /// is better.
     pub fn graded(&self, share: f64) -> Option<GradedCells> {
         /// The cells reach this many times as far as the pilot does.
@@ -125,7 +125,7 @@ impl Pilot {
                     values.iter().map(|value| (value - at).abs()).filter(|&it| it > 0.0);
                 (at, distances.fold(scale, f64::min) / self.rows_per_value().powi(ROOT))
             });
-        let bits = ((self.rows as f64).powf(0.2) / share).log2().clamp(0.0, 20.0) as u32;
+        let bits = ((self.rows as f64).powf(0.2) / share).log2().ceil().clamp(0.0, 20.0) as u32;
         let per_doubling = f64::from(1 << bits);
         let least = (4.0 * centre.abs() * f64::EPSILON / MEAN_PRECISION).max(1e-280) * per_doubling;
         let knee = power_of_two_below(knee.max(least));

@@ -1,18 +1,14 @@
-//! Whether cells may hide equal values, and a second pass that counts them if so.
+//! Whether cells may hide equal values.
 //!
 //! Counts that vary as those of independent, distinct values do clear a sample at little cost.
 //! They never convict one: a narrow peak looks like a tie until the values themselves are read.
 
 use std::ops::Range;
 
-use hashbrown::HashMap;
-
-use super::exact;
-use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::exec::{Exec, vectorised};
+use crate::base::exec::vectorised;
 use crate::base::grid::Atom;
 use crate::base::kernel::lanes::{at_least, at_most};
-use crate::sample::{BLOCK, MAX_MAGNITUDE, Rows};
+use crate::sample::MAX_MAGNITUDE;
 
 /// In standard errors, a cell that is worth a closer look. A false alarm costs only time.
 pub(super) const SPIKE: f64 = 6.0;
@@ -66,33 +62,65 @@ fn median_around(atoms: &[Atom], index: usize) -> f64 {
     *masses.select_nth_unstable_by((near.len() - 1) / 2, f64::total_cmp).1
 }
 
-/// The stretches of the line in which cells of this `width` may hide ties, in order.
-pub(super) fn suspect_stretches(atoms: &[Atom], width: f64) -> Vec<Range<f64>> {
-    const MOST_STRETCHES: usize = 8;
-    let last = atoms.len() - 1;
-    let is_spike = |&index: &usize| {
-        let mass_of = |index: usize| atoms.get(index).map_or(0.0, |atom| atom.mass);
-        let (atom, lighter) =
-            (&atoms[index], mass_of(index.wrapping_sub(1)).min(mass_of(index + 1)));
-        // The lighter neighbour rules out nearly every cell, and quickly.
-        (atom.mass - lighter).powi(2) * atom.mass > SPIKE * SPIKE * lighter * atom.self_pairs
-            && residual(atom, expected_mass(atoms, index)) > SPIKE
-            && residual(atom, median_around(atoms, index)) > SPIKE
-    };
-    let mut stretches: Vec<Range<f64>> = Vec::new();
-    for index in (0..=last).filter(is_spike) {
-        // With the neighbours that a value there is to be compared with.
-        let from = atoms[index.saturating_sub(3)].position - width;
-        let to = (atoms[last.min(index + 3)].position + width).next_up();
-        match stretches.last_mut() {
-            Some(before) if before.end >= from => before.end = to,
-            _ => stretches.push(from..to),
+/// The Poisson deviance of an atom's count from the `expected` mass. Unlike the square of a
+/// [`residual`], it is close to chi-squared however small the counts are.
+fn deviance(atom: &Atom, expected: f64) -> f64 {
+    2.0 * atom.copies() * ((atom.mass / expected).ln() - 1.0 + expected / atom.mass)
+}
+
+/// What the counts in some cells show that ties might explain.
+pub(super) struct Suspects {
+    /// The stretches around the cells that stand above their neighbours, in order.
+    spikes: Vec<Range<f64>>,
+    /// Whether the counts as a whole vary more than chance allows.
+    is_noisy: bool,
+}
+
+impl Suspects {
+    /// Among `atoms` from cells of this `width`.
+    pub fn of(atoms: &[Atom], width: f64) -> Self {
+        /// Chance gives a spike to fewer than one sample in this many, however many cells it has.
+        const RARITY: f64 = 100.0;
+        let (last, least) = (atoms.len() - 1, 2.0 * (RARITY * atoms.len() as f64).ln());
+        let is_spike = |&index: &usize| {
+            let mass_of = |index: usize| atoms.get(index).map_or(0.0, |atom| atom.mass);
+            let (atom, lighter) =
+                (&atoms[index], mass_of(index.wrapping_sub(1)).min(mass_of(index + 1)));
+            let is_above =
+                |expected| residual(atom, expected) > SPIKE && deviance(atom, expected) > least;
+            // The lighter neighbour rules out nearly every cell, and quickly.
+            (atom.mass - lighter).powi(2) * atom.mass > SPIKE * SPIKE * lighter * atom.self_pairs
+                && is_above(expected_mass(atoms, index))
+                && is_above(median_around(atoms, index))
+        };
+        let mut spikes: Vec<Range<f64>> = Vec::new();
+        for index in (0..=last).filter(is_spike) {
+            // With the neighbours that a value there is to be compared with.
+            let from = atoms[index.saturating_sub(3)].position - width;
+            let to = (atoms[last.min(index + 3)].position + width).next_up();
+            match spikes.last_mut() {
+                Some(before) if before.end >= from => before.end = to,
+                _ => spikes.push(from..to),
+            }
         }
+        Self { spikes, is_noisy: dispersion(atoms, width, 1.0) > 1.0 }
     }
-    if stretches.len() > MOST_STRETCHES || dispersion(atoms, width, 1.0) > 1.0 {
-        return Vec::from_iter(Some(-MAX_MAGNITUDE..MAX_MAGNITUDE.next_up()));
+
+    /// The same on another scale.
+    pub fn map(self, to: impl Fn(f64) -> f64) -> Self {
+        Self { spikes: self.spikes.iter().map(|it| to(it.start)..to(it.end)).collect(), ..self }
     }
-    stretches
+
+    /// The stretches whose values must be counted, in order: those that nothing else `clears`.
+    pub fn stretches(mut self, clears: impl Fn(&Range<f64>) -> bool) -> Vec<Range<f64>> {
+        const MOST_STRETCHES: usize = 8;
+        let whole = -MAX_MAGNITUDE..MAX_MAGNITUDE.next_up();
+        self.spikes.retain(|spike| !clears(spike));
+        if self.spikes.len() > MOST_STRETCHES || (self.is_noisy && !clears(&whole)) {
+            return vec![whole];
+        }
+        self.spikes
+    }
 }
 
 /// The [`dispersion`] of cells of this `width`, however far it is above 1.
@@ -187,43 +215,4 @@ impl Differences {
         self.sums[1][lane] += weight * variance;
         self.sums[2][lane] += (weight * variance) * (weight * variance);
     }
-}
-
-/// An atom for each distinct value in the `stretches`, in order, with weights as given.
-pub(super) fn count(rows: &Rows, stretches: &[Range<f64>], exec: &Exec) -> Result<Vec<Atom>> {
-    let mut sums: HashMap<u64, [f64; 2]> = HashMap::new();
-    let (mut inside, mut has_room) = ([0; BLOCK + 1], true);
-    for job in rows.jobs().take_while(|_| !stretches.is_empty()) {
-        exec.report(job.start as f64 / rows.len() as f64)?;
-        rows.for_each_block(job, |block| {
-            has_room &= sums.try_reserve(BLOCK).is_ok();
-            for stretch in stretches.iter().filter(|_| has_room) {
-                // A branch on each row would be a toss of a coin.
-                let mut count = 0;
-                for (row, &value) in block.values.iter().enumerate() {
-                    inside[count] = row;
-                    count += usize::from((value >= stretch.start) & (value < stretch.end));
-                }
-                for run in inside[..count].chunk_by(|&a, &b| block.values[a] == block.values[b]) {
-                    let weights = run.iter().map(|&row| block.weights[row]);
-                    // Adding 0 turns −0 into 0.
-                    let sum = sums.entry((block.values[run[0]] + 0.0).to_bits()).or_default();
-                    *sum = weights.fold(*sum, |[mass, pairs], w| [mass + w, pairs + w * w]);
-                }
-            }
-        });
-    }
-    if !has_room {
-        return Err(Error::new(ErrorKind::TooLarge, "too little memory to count the ties"));
-    }
-    let mut atoms = Vec::new();
-    atoms.try_reserve_exact(sums.len())?;
-    atoms.extend(sums.into_iter().filter(|(_, [mass, _])| *mass > 0.0).map(
-        |(bits, [mass, pairs])| {
-            let self_pairs = if rows.has_counts { mass } else { pairs };
-            Atom { position: f64::from_bits(bits), mass, self_pairs }
-        },
-    ));
-    exact::order(&mut atoms, &exec.finished())?;
-    Ok(atoms)
 }

@@ -1,9 +1,8 @@
 //! Cells that widen with the distance from a centre, as floating-point numbers do from zero. One
 //! pass then resolves a peak or a pole there, and still has few cells in a long tail.
 
-use std::ops::Range;
-
 use super::{FRACTION_BITS, Layout};
+use crate::base::exec::vectorised;
 use crate::base::grid::{Atom, MAX_MAGNITUDE};
 
 const MANTISSA_BITS: u32 = f64::MANTISSA_DIGITS - 1;
@@ -41,28 +40,28 @@ impl Grading {
 
     /// The inverse of [`coordinate`](Self::coordinate).
     #[inline(always)]
-    fn value(&self, coordinate: f64) -> f64 {
+    pub fn value(&self, coordinate: f64) -> f64 {
         let floats = (coordinate.abs() * self.floats_per_cell()) as i64 as u64;
         let sum =
             f64::from_bits((self.knee.to_bits() + floats).min((4.0 * MAX_MAGNITUDE).to_bits()));
         self.centre + (sum - self.knee).copysign(coordinate)
     }
 
-    /// What `find` picks out from the `atoms` once their cells are all made 1 wide. Their masses
-    /// are then densities, which do not jump where the cells' width does.
-    pub fn on_even_cells(
-        &self,
-        atoms: &[Atom],
-        find: impl Fn(&[Atom]) -> Vec<Range<f64>>,
-    ) -> Vec<Range<f64>> {
+    /// The `atoms` once their cells are all made 1 wide. Their masses are then densities, which do
+    /// not jump where the cells' width does.
+    pub fn evened(&self, atoms: &[Atom]) -> Vec<Atom> {
         let typical = self.width_at(atoms[atoms.len() / 2].position);
-        let evened = |atom: &Atom| {
-            let mut atom = *atom;
-            atom.scale((typical / self.width_at(atom.position)).clamp(1e-50, 1e50));
-            Atom { position: self.coordinate(atom.position), ..atom }
-        };
-        let found = find(&Vec::from_iter(atoms.iter().map(evened)));
-        found.into_iter().map(|it| self.value(it.start)..self.value(it.end)).collect()
+        vectorised(
+            #[inline(always)]
+            || {
+                let mut evened = atoms.to_vec();
+                for atom in &mut evened {
+                    atom.scale((typical / self.width_at(atom.position)).clamp(1e-50, 1e50));
+                    atom.position = self.coordinate(atom.position);
+                }
+                evened
+            },
+        )
     }
 
     /// The whole cells that lie between two values, if there are any.

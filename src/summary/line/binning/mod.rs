@@ -6,6 +6,7 @@
 mod graded;
 mod strays;
 mod tally;
+mod weighted;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -14,11 +15,12 @@ pub(crate) use graded::{GradedCells, Grading};
 pub(crate) use strays::Strays;
 pub(crate) use tally::MAX_CELLS;
 use tally::Tally;
+use weighted::Weighted;
 
 use crate::base::error::Result;
-use crate::base::exec::{Exec, read_ahead, vectorised};
+use crate::base::exec::{Exec, vectorised};
 use crate::base::grid::{Atom, Lattice, WHOLE};
-use crate::sample::{Block, Rows, pieces};
+use crate::sample::{Block, ROWS_PER_JOB, Rows, pieces};
 
 const FRACTION_BITS: u32 = 20;
 const FRACTION_UNIT: f64 = 1.0 / (1 << FRACTION_BITS) as f64;
@@ -92,8 +94,7 @@ pub(crate) struct Sums<L = Lattice> {
 #[derive(Clone)]
 enum Cells {
     Unweighted(Tally),
-    /// Each cell's mass, sum of fractions and self-pairs, and the number of observations.
-    Weighted(Vec<[f64; 3]>, usize),
+    Weighted(Weighted),
 }
 
 impl<L: Layout> Sums<L> {
@@ -110,11 +111,7 @@ impl<L: Layout> Sums<L> {
         self.rows += other.rows;
         match (&mut self.cells, other.cells) {
             (Cells::Unweighted(own), Cells::Unweighted(other)) => own.absorb(&other),
-            (Cells::Weighted(own, count), Cells::Weighted(other, other_count)) => {
-                let pairs = own.as_flattened_mut().iter_mut().zip(other.as_flattened());
-                pairs.for_each(|(own, other)| *own += other);
-                *count += other_count;
-            }
+            (Cells::Weighted(own), Cells::Weighted(other)) => own.absorb(&other),
             _ => unreachable!("weighted and unweighted sums are kept apart"),
         }
     }
@@ -123,19 +120,13 @@ impl<L: Layout> Sums<L> {
         let lattice = self.lattice;
         // With room for the strays, which join the atoms later.
         let room = lattice.cells().min(self.rows) + strays.values.len().min(MAX_CELLS);
-        let mut atoms = Vec::with_capacity(room);
+        let atoms = Vec::with_capacity(room);
         let (atoms, count) = match &self.cells {
             Cells::Unweighted(tally) => vectorised(
                 #[inline(always)]
                 move || tally.atoms(lattice, atoms),
             ),
-            Cells::Weighted(sums, count) => {
-                let occupied = sums.iter().enumerate().filter(|(_, [mass, ..])| *mass > 0.0);
-                atoms.extend(
-                    occupied.map(|(cell, sum)| atom(lattice, cell, sum[0], sum[1], sum[2])),
-                );
-                (atoms, *count)
-            }
+            Cells::Weighted(sums) => sums.atoms(lattice, atoms),
         };
         Binned { atoms, strays, count }
     }
@@ -170,47 +161,39 @@ fn sum_unweighted(rows: &Rows, lattice: impl Layout, exec: &Exec) -> Result<(Cel
     let by_row: BTreeMap<usize, Strays> = by_job.into_iter().flatten().collect();
     let mut all = Strays::default();
     all.values.reserve_exact(by_row.values().map(|job| job.values.len()).sum());
-    for strays in by_row.into_values() {
-        all.values.extend(strays.values);
-        all.rejects.append(strays.rejects);
-    }
+    by_row.into_values().for_each(|strays| all.append(strays));
     Ok((Cells::Unweighted(tally), all))
 }
 
-/// Floating-point sums depend on their order, so this runs on one thread.
+/// Floating-point sums depend on their order, so jobs are dealt in turn to the same few sets of
+/// cells on any number of threads.
 fn sum_weighted(rows: &Rows, lattice: impl Layout, exec: &Exec) -> Result<(Cells, Strays)> {
-    let locator = lattice.locator();
-    let mut sums = vec![[0.0; 3]; lattice.cells()];
-    let (mut strays, mut count) = (Strays::default(), 0);
-    for job in rows.jobs() {
-        exec.report(job.start as f64 / rows.len() as f64)?;
-        rows.for_each_block(job, |block| {
-            count += add_weighted(&mut sums, locator, &block, &mut strays);
-        });
+    /// Fewer rows to a cell do not repay adding up another set.
+    const ROWS_PER_CELL: usize = 16;
+    const MOST_SETS: usize = 8;
+    const NANOSECONDS: f64 = 1.5;
+    let (locator, cells, mut exec) = (lattice.locator(), lattice.cells(), *exec);
+    let useful = rows.len() / (ROWS_PER_CELL * cells).max(ROWS_PER_JOB);
+    let mut sets = vec![None; 1 << useful.clamp(1, MOST_SETS).ilog2()];
+    let mut strays = Strays::default();
+    for round in pieces(0..rows.len(), 2 * ROWS_PER_JOB * sets.len()) {
+        let add = |(job, set): (Range<usize>, &mut Option<Weighted>)| {
+            let (set, mut strays) =
+                (set.get_or_insert_with(|| Weighted::new(cells)), Strays::default());
+            rows.for_each_block(
+                job,
+                #[inline(always)]
+                |block| set.add(locator, &block, &mut strays),
+            );
+            strays
+        };
+        let exec = exec.step(round.len() as f64 / (rows.len() - round.start) as f64);
+        let jobs = pieces(round.clone(), round.len().div_ceil(sets.len())).zip(&mut sets);
+        let of_jobs = exec.map(jobs, NANOSECONDS * round.len() as f64, add)?;
+        of_jobs.into_iter().for_each(|later| strays.append(later));
     }
-    Ok((Cells::Weighted(sums, count), strays))
-}
-
-/// Returns the number of observations that fell in the cells.
-fn add_weighted(
-    sums: &mut [[f64; 3]],
-    locate: impl Fn(f64) -> u64,
-    block: &Block,
-    strays: &mut Strays,
-) -> usize {
-    let (&Block { first_row, values, weights }, mut count) = (block, 0);
-    for (row, (value, &weight)) in (first_row..).zip(values.iter().zip(weights)) {
-        read_ahead(std::slice::from_ref(value));
-        let position = locate(*value);
-        match sums.get_mut((position >> FRACTION_BITS) as usize) {
-            Some([mass, fractions, self_pairs]) => {
-                *mass += weight;
-                *fractions += weight * f64::from(position as u32 % (1 << FRACTION_BITS));
-                *self_pairs += weight * weight;
-                count += usize::from(weight > 0.0);
-            }
-            None => strays.keep(row, *value, Some(weight)),
-        }
-    }
-    count
+    let mut sets = sets.into_iter().flatten();
+    let mut sums = sets.next().unwrap_or_else(|| Weighted::new(cells));
+    sets.for_each(|other| sums.absorb(&other));
+    Ok((Cells::Weighted(sums), strays))
 }

@@ -21,6 +21,13 @@ impl Strays {
         }
     }
 
+    /// Adds those of later rows.
+    pub fn append(&mut self, later: Self) {
+        self.values.extend(later.values);
+        self.weights.extend(later.weights);
+        self.rejects.append(later.rejects);
+    }
+
     /// Keeps the unweighted values whose bits are set in `mask`.
     #[inline(always)]
     pub(super) fn keep_masked(&mut self, first_row: usize, values: &[f64; LANES], mut mask: u64) {

@@ -95,7 +95,7 @@ impl Snapshot {
         let cells = &self.cells;
         let finest: Vec<Atom> = cells.iter().map(|cell| cell.atom).collect();
         let (is_exact, stretches) =
-            (self.widest_cell(0.0) == 0.0, ties::suspect_stretches(&atoms, width));
+            (self.widest_cell(0.0) == 0.0, ties::Suspects::of(&atoms, width).stretches(|_| false));
         let value = |(index, cell): (usize, &Cell)| {
             stretches.iter().find(|it| it.contains(&cell.atom.position))?;
             // Joined cells differ in width, and so in mass, by a few times.

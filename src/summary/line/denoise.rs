@@ -1,5 +1,7 @@
 //! Values that arithmetic or a tiny jitter has left slightly unequal, such as 0.3 and 0.1 + 0.2.
 
+use std::borrow::Cow;
+
 use crate::base::grid::{Atom, clusters};
 
 /// Noise is at least this many octaves smaller than the gaps between the values themselves. A
@@ -12,8 +14,14 @@ const LEAST_CLUSTERS: usize = 3;
 /// Values this close, for their size, differ only by rounding in double precision.
 const ROUNDING_ERROR: f64 = 16.0 * f64::EPSILON;
 
+/// The sorted `values` with those that differ only by noise made one, and the width of that noise.
+pub(crate) fn denoised(values: &[Atom]) -> (Cow<'_, [Atom]>, Option<f64>) {
+    let noise = noise_width(values);
+    (noise.map_or(values.into(), |width| merged(values, width).into()), noise)
+}
+
 /// The width of the noise among sorted `values`, if any. Its sign is a void in the sizes of gaps.
-pub(super) fn noise_width(values: &[Atom]) -> Option<f64> {
+fn noise_width(values: &[Atom]) -> Option<f64> {
     let length = |run: &[Atom]| run[run.len() - 1].position - run[0].position;
     let typical = values.get(values.len() / 2)?.position.abs();
     let is_one_value =
@@ -37,7 +45,7 @@ pub(super) fn noise_width(values: &[Atom]) -> Option<f64> {
 }
 
 /// One atom for each cluster of values within `width` of each other, at its commonest value.
-pub(super) fn merged(values: &[Atom], width: f64) -> Vec<Atom> {
+fn merged(values: &[Atom], width: f64) -> Vec<Atom> {
     let merge = |cluster: &[Atom]| {
         let commonest = cluster.iter().fold(&cluster[cluster.len() / 2], |best, atom| {
             if atom.mass > best.mass { atom } else { best }
