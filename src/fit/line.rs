@@ -250,11 +250,17 @@ impl Job<'_, Data<'_>> {
 /// The passes.
 impl Job<'_, Data<'_>> {
     fn pass(&mut self, resolution: Resolution) -> Result<Summary> {
+        self.pass_after(None, resolution)
+    }
+
+    /// A pass for the sake of `tol` alone keeps the ties that an `earlier` one found.
+    fn pass_after(&mut self, earlier: Option<&Summary>, resolution: Resolution) -> Result<Summary> {
         let (rows, chains) = match &self.data.source {
             Input::Rows(rows, chains) => (rows, chains),
             Input::Accumulated(data) => return Ok(data.summarise(resolution)),
         };
-        let mut summary = Summary::new(rows, resolution, self.exec.step(0.6))?;
+        let ties = earlier.and_then(|summary| summary.ties.clone());
+        let mut summary = Summary::knowing(ties, rows, resolution, self.exec.step(0.6))?;
         if let Some(chains) = chains {
             let coarsening = match self.options.choice() {
                 Bandwidth::Select(method) if method.leaves_out_blocks() => 1.0,
@@ -310,7 +316,7 @@ impl Job<'_, Data<'_>> {
             let is_hopeful = widest == 0.0 && for_smooth < summary.cell_width;
             // New cells hold other masses, and must not be just too wide again.
             let width = 0.9 * if is_hopeful { for_smooth } else { widest };
-            summary = self.pass(Resolution::Width(width))?;
+            summary = self.pass_after(Some(&summary), Resolution::Width(width))?;
         }
         self.check_accumulator(h, summary)
     }

@@ -64,7 +64,17 @@ pub(crate) struct Summary {
 
 impl Summary {
     /// Reads the sample once, and again where its cells may hide ties.
-    pub fn new(rows: &Rows, resolution: Resolution, mut exec: Exec) -> Result<Self> {
+    pub fn new(rows: &Rows, resolution: Resolution, exec: Exec) -> Result<Self> {
+        Self::knowing(None, rows, resolution, exec)
+    }
+
+    /// The same, but with no search for ties if an earlier pass found these `ties`.
+    pub fn knowing(
+        ties: Option<Arc<Ties>>,
+        rows: &Rows,
+        resolution: Resolution,
+        mut exec: Exec,
+    ) -> Result<Self> {
         let Reduced { atoms, cell_width, grading, count, dropped } =
             Reduced::new(rows, resolution, exec.step(0.8))?;
         ensure!(count > 0, Empty, "no finite observation is left");
@@ -89,17 +99,21 @@ impl Summary {
         let mut summary =
             if rows.weights.is_none() { summary.divided([size; 2]) } else { summary.normalised() };
         if cell_width > 0.0 {
-            let suspects = match grading {
-                Some(it) => Suspects::of(&it.evened(&summary.atoms), 1.0).map(|at| it.value(at)),
-                None => Suspects::of(&summary.atoms, cell_width),
-            };
-            let probe = copies::Probe::new(rows, &summary.atoms);
-            let stretches = suspects.stretches(|stretch| probe.clears(stretch));
-            let mut values = copies::count(rows, &stretches, &exec)?;
-            values.iter_mut().for_each(|value| value.scale(1.0 / summary.total_weight));
-            summary.ties = Some(Ties { values, uncounted_noise: 1.0 }.into());
+            summary.ties = Some(ties.map_or_else(|| summary.find_ties(rows, &exec), Ok)?);
         }
         Ok(if rows.has_counts { Self { size: summary.total_weight, ..summary } } else { summary })
+    }
+
+    fn find_ties(&self, rows: &Rows, exec: &Exec) -> Result<Arc<Ties>> {
+        let suspects = match self.grading {
+            Some(it) => Suspects::of(&it.evened(&self.atoms), 1.0).map(|at| it.value(at)),
+            None => Suspects::of(&self.atoms, self.cell_width),
+        };
+        let probe = copies::Probe::new(rows, &self.atoms);
+        let stretches = suspects.stretches(|stretch| probe.clears(stretch));
+        let mut values = copies::count(rows, &stretches, exec)?;
+        values.iter_mut().for_each(|value| value.scale(1.0 / self.total_weight));
+        Ok(Ties { values, uncounted_noise: 1.0 }.into())
     }
 
     /// The width of the cells at `x`.

@@ -4,6 +4,7 @@ use std::ops::{Range, RangeInclusive};
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::kernel::lanes::each;
 use crate::base::support::{Boundary, Support};
 use crate::estimate::ladder::RUNG_RATIO;
 use crate::sample::MAX_MAGNITUDE;
@@ -111,14 +112,15 @@ impl Part {
             Boundary::Periodic => index.rem_euclid(count as isize) as usize,
             _ => index.clamp(0, last as isize) as usize,
         };
-        let [a, b, c, d, e] = [-2, -1, 0, 1, 2].map(|step| {
-            let span = inside(index + step, count - 1);
+        let [a, b, c, d, e] = each(|step| {
+            let span = inside(index + step as isize - 2, count - 1);
             self.knots[span + 1] - self.knots[span]
         });
+        let weights = |step: isize| &self.weights[inside(index + step, count)];
         Span {
             from: self.knots[index as usize],
             knots: [-a - b, -b, 0.0, c, c + d, c + d + e],
-            weights: [-1, 0, 1, 2].map(|step| &self.weights[inside(index + step, count)]),
+            weights: [weights(-1), weights(0), weights(1), weights(2)],
         }
     }
 

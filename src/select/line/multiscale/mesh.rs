@@ -190,7 +190,7 @@ impl Windows<'_> {
         if width < resolved && !atoms.is_empty() {
             return Err(Unresolved(resolved));
         }
-        let unevenness = ramp(self.kuiper(atoms, tested), UNEVEN[0], UNEVEN[1]);
+        let unevenness = self.unevenness(atoms, tested);
         if unevenness == 1.0 && to - from > 1.5 * finest {
             let count = atoms.partition_point(|atom| atom.position < middle);
             let (low, high) = atoms.split_at(count);
@@ -207,21 +207,28 @@ impl Windows<'_> {
         Ok(())
     }
 
-    /// The square of Kuiper's statistic, which is as keen on a spike in the middle as at an end.
+    /// From 0 to 1, by Kuiper's statistic, which is as keen on a spike in the middle as at an end.
     /// Each atom is taken to be as evenly spread as its cell or its step of rounding allows.
-    fn kuiper(&self, atoms: &[Atom], [from, to]: [f64; 2]) -> f64 {
+    fn unevenness(&self, atoms: &[Atom], [from, to]: [f64; 2]) -> f64 {
         /// So small a probability is not worth finer cells, however many observations show it.
         const NEGLIGIBLE: f64 = 1e-4;
         let &Extent { rounding, summary, .. } = self.extent;
         let [mass, self_pairs] = totals(atoms, |atom| [atom.mass, atom.self_pairs]);
         let (density, mut below, mut most, mut least) = (mass / (to - from), 0.0, 0.0, 0.0);
-        for atom in atoms {
-            let step = at_least(summary.width_at(atom.position), rounding);
-            let before = below - density * (atom.position - step / 2.0 - from);
-            let after = before + (atom.mass - density * step);
-            (least, most) = (at_most(before, least), at_least(after, most));
-            below += atom.mass;
+        let variance = self_pairs + NEGLIGIBLE * NEGLIGIBLE / UNEVEN[1];
+        for group in atoms.chunks(32) {
+            for atom in group {
+                let step = at_least(summary.width_at(atom.position), rounding);
+                let before = below - density * (atom.position - step / 2.0 - from);
+                let after = before + (atom.mass - density * step);
+                (least, most) = (at_most(before, least), at_least(after, most));
+                below += atom.mass;
+            }
+            // The statistic only grows, and in a long tail it is soon plain.
+            if (most - least).powi(2) >= UNEVEN[1] * variance {
+                return 1.0;
+            }
         }
-        (most - least).powi(2) / (self_pairs + NEGLIGIBLE * NEGLIGIBLE / UNEVEN[1])
+        ramp((most - least).powi(2) / variance, UNEVEN[0], UNEVEN[1])
     }
 }
