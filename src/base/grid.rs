@@ -64,9 +64,16 @@ impl Atom {
 /// Every sum tests reach with this one expression, so all agree on a kernel's very edge.
 #[inline]
 pub(crate) fn within(atoms: &[Atom], x: f64, bandwidth: f64, reach: f64) -> Range<usize> {
-    let offset = |atom: &Atom| (x - atom.position) / bandwidth;
-    let start = atoms.partition_point(|atom| offset(atom) >= reach);
-    start..start + atoms[start..].partition_point(|atom| offset(atom) > -reach)
+    // Searching by position takes no divisions, and is out by a rounding at most.
+    let first_below = |limit: f64, is_below: &dyn Fn(f64) -> bool| {
+        let is_passed = |atom: &&Atom| !is_below((x - atom.position) / bandwidth);
+        let near = x - limit * bandwidth;
+        let (before, after) = atoms.split_at(atoms.partition_point(|atom| atom.position < near));
+        before.len() - before.iter().rev().take_while(|atom| !is_passed(atom)).count()
+            + after.iter().take_while(is_passed).count()
+    };
+    let start = first_below(reach, &|offset| offset < reach);
+    start..first_below(-reach, &|offset| offset <= -reach).max(start)
 }
 
 /// The sums of `terms` over the atoms, four at a time so that few additions wait for each other.

@@ -16,6 +16,7 @@ pub(crate) mod matrix;
 pub(crate) mod mesh;
 pub(crate) mod quadrature;
 pub(crate) mod random;
+pub(crate) mod root;
 pub(crate) mod spline;
 pub(crate) mod student;
 pub(crate) mod support;

@@ -58,15 +58,3 @@ pub(crate) fn nodes(knots: &[f64]) -> impl Iterator<Item = (f64, f64)> {
 pub(crate) fn integrate(knots: &[f64], f: impl Fn(f64) -> f64) -> f64 {
     nodes(knots).map(|(node, weight)| weight * f(node)).sum()
 }
-
-/// The last point from `inside` towards `outside` at which `holds`, by bisection.
-pub(crate) fn edge(mut inside: f64, mut outside: f64, holds: impl Fn(f64) -> bool) -> f64 {
-    for _ in 0..f64::MANTISSA_DIGITS {
-        let middle = inside.midpoint(outside);
-        if middle == inside {
-            break;
-        }
-        *(if holds(middle) { &mut inside } else { &mut outside }) = middle;
-    }
-    inside
-}

@@ -4,7 +4,7 @@ use std::f64::consts::{FRAC_PI_2, SQRT_2};
 
 use special::Beta as _;
 
-use super::quadrature::edge;
+use super::root::edge;
 
 /// Student's t with these degrees of freedom, or the standard normal if they are infinite.
 #[derive(Clone, Copy, Debug)]

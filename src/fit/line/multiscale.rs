@@ -84,7 +84,9 @@ impl Job<'_, Data<'_>> {
             return match excess {
                 ..=1.0 if matches!(self.data.source, Input::Rows(..)) => Ok(None),
                 ..=1.0 => self.check_accumulator(finest, summary.clone()).map(|_| None),
-                ..=MOST_EXCESS => self.pass_after(Some(summary), Resolution::Graded(share / excess)).map(Some),
+                ..=MOST_EXCESS => {
+                    self.pass_after(Some(summary), Resolution::Graded(share / excess)).map(Some)
+                }
                 _ => self.summarise_smooth(&[finest]).map(Some),
             };
         }

@@ -2,7 +2,7 @@
 
 use crate::base::error::Result;
 use crate::base::exec::{Exec, uncancelled};
-use crate::base::quadrature::edge;
+use crate::base::root::{Bracket, edge};
 use crate::base::support::Boundary;
 use crate::estimate::line::Density;
 
@@ -31,7 +31,7 @@ impl Density {
 
     /// Those of the modes that have a node above `least`.
     pub(super) fn modes_above(&self, least: f64, mut exec: Exec) -> Result<Vec<Mode>> {
-        const VALUES_PER_SUMMIT: f64 = 200.0;
+        const VALUES_PER_SUMMIT: f64 = 50.0;
         let mut nodes = self.tabulate(&exec.step(0.5))?.nodes.clone();
         if self.support().boundary == Boundary::Periodic {
             // Cut the circle where no mode is.
@@ -72,6 +72,11 @@ impl Density {
         Ok(modes)
     }
 
+    /// Between its jumps, a fixed rectangular estimate has no slope to follow.
+    pub(super) fn has_slope(&self) -> bool {
+        self.kernel().derivatives() > 0 || self.model().variation.is_some()
+    }
+
     /// The maximum next to the node `top`.
     fn summit(&self, nodes: &[(f64, f64)], top: usize) -> Mode {
         const LEVEL: f64 = 1e-12;
@@ -87,13 +92,15 @@ impl Density {
 
         let nudge = 1e-4 * (right - left);
         let smooth = |x: f64| self.estimate().pdf(wrap(x));
-        // Between its jumps, a rectangular estimate has no slope to follow.
-        let has_slope = self.kernel().derivatives() > 0 || self.model().variation.is_some();
-        let summit = if has_slope {
-            edge(left, right, |x| smooth(x + nudge) > smooth(x - nudge))
-        } else {
-            x
-        };
+        let rise = |x: f64| smooth(x + nudge) - smooth(x - nudge);
+        let mut summit = x;
+        if self.has_slope() {
+            let mut bracket = Bracket::new((left, rise(left)), (right, rise(right)));
+            while let Some(x) = bracket.trial(1e-10 * (right - left)) {
+                bracket.narrow(x, rise(x));
+            }
+            summit = bracket.inside;
+        }
         let is_on_top = |x: f64| is_level(self.pdf(wrap(x)));
         let x = wrap(if self.pdf(wrap(summit)) > height * (1.0 + LEVEL) {
             summit

@@ -5,12 +5,15 @@ use hashbrown::HashMap;
 use crate::base::error::Result;
 use crate::base::exec::Exec;
 use crate::base::kernel::Kernel;
-use crate::base::quadrature::edge;
+use crate::base::root::{Bracket, edge};
 use crate::estimate::line::Density;
 use crate::query::{Region, check_probability};
 
 /// The factor by which the search for a level comes down from a peak that is far above it.
 const LEAP: f64 = 1e-6;
+
+/// The share of its probability, or of the rest, by which a region may exceed it.
+const PRECISION: f64 = 1e-11;
 
 type Interval = (f64, f64);
 
@@ -29,8 +32,12 @@ impl Density {
         let region = |level, intervals| Ok(Region { probability, level, intervals });
         let mut exec = *exec;
         let all = &self.tabulate(&exec.step(0.3))?.nodes;
-        let least = self.well_below_level(probability, &exec.step(0.1))?;
-        let modes = self.modes_above(least, exec.step(0.3))?;
+        let peak = all.iter().map(|node| node.1).fold(0.0, f64::max);
+        let least = self.well_below_level(probability, peak, &exec.step(0.1))?;
+        // A flat top is no higher than its nodes, so only the highest such modes are needed.
+        let is_stepped = !self.has_slope() && self.transformed().is_none();
+        let modes =
+            self.modes_above(if is_stepped { peak.next_down() } else { least }, exec.step(0.3))?;
         if probability == 0.0 {
             return region(modes[0].density, vec![(modes[0].x, modes[0].x)]);
         }
@@ -59,23 +66,25 @@ impl Density {
         {
             top *= LEAP;
         }
-        let (mut level, mut too_high) = (0.0_f64, 2.0 * top);
-        for halvings_left in (1..=f64::MANTISSA_DIGITS).rev() {
-            let middle = level.midpoint(too_high);
-            let set = sets.above(middle, &exec.step(1.0 / f64::from(halvings_left)))?;
-            *(if self.mass_of(&set) >= probability { &mut level } else { &mut too_high }) = middle;
+        let mut bracket = Bracket::new((0.0, 1.0 - probability), (top.next_up(), -probability));
+        while let Some(level) = bracket.trial(f64::EPSILON * top) {
+            let excess = self.mass_of(&sets.above(level, &exec.step(0.1))?) - probability;
+            bracket.narrow(level, excess);
+            if (0.0..PRECISION * probability.min(1.0 - probability)).contains(&excess) {
+                break;
+            }
         }
+        let level = bracket.inside;
         let next_level = level + 4.0 * f64::EPSILON * top;
         let (wider, narrower) = (sets.above(level, &exec)?, sets.above(next_level, &exec)?);
         region(level, self.trim_level_parts(wider, &narrower, probability))
     }
 
     /// A density far below the region's level, or 0. Heavy tails have thousands of lower bumps.
-    fn well_below_level(&self, probability: f64, exec: &Exec) -> Result<f64> {
+    fn well_below_level(&self, probability: f64, peak: f64, exec: &Exec) -> Result<f64> {
         const FALL: f64 = 16.0;
         const FALLS: i32 = 3;
         let nodes = &self.table().nodes;
-        let peak = nodes.iter().map(|node| node.1).fold(0.0, f64::max);
         let mut sets = LevelSets::new(self, nodes);
         for level in (1..=FALLS).map(|falls| peak / FALL.powi(falls)) {
             if probability < 1.0 && self.mass_of(&sets.above(level, exec)?) >= probability {

@@ -6,7 +6,7 @@ use super::cell::{Content, NO_VARIANCE, sides};
 use super::{Cell, Cells, IN_STEP};
 use crate::base::frame::Frame;
 use crate::base::kernel::GAUSSIAN_PEAK;
-use crate::base::quadrature::edge;
+use crate::base::root::edge;
 
 /// The skew that is allowed for in a cell which has the mean and covariance of an even filling, as
 /// a share of the most that it could have. It also covers the error of fourth order.
