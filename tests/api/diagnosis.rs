@@ -51,6 +51,23 @@ fn half_band(fit: &Fit, x: f64) -> f64 {
 }
 
 #[test]
+fn a_point_mass_is_found_inside_a_narrow_peak() {
+    let peak = map(&data::normals(100_000, 3), |z| 0.5 + 1e-6 * z);
+    let values = [data::normals(100_000, 4), peak, vec![0.5; 1_000]].concat();
+    let bounded = |values: &[f64]| {
+        let shifted = map(values, |x| (x - 0.5).abs());
+        Kde::new().bandwidth(0.1).bounds(0.0, f64::INFINITY).fit(&shifted).unwrap()
+    };
+    // At a given bandwidth the whole peak is in one cell, and a note shows what was found there.
+    assert_eq!(noted(bounded(&values).notes(), NoteKind::PointMass), Some(0.0));
+    assert_eq!(noted(bounded(&values[..200_000]).notes(), NoteKind::PointMass), None);
+    let fit = fit_by(&values, Method::Multiscale);
+    let [mass] = fit.point_masses() else { panic!("{:?}", fit.point_masses()) };
+    assert_eq!(mass.value, 0.5);
+    assert_close(mass.probability, 1.0 / 201.0, 0.01);
+}
+
+#[test]
 fn distinct_values_are_never_ties_at_any_size_or_in_any_unit() {
     let peaked = |bulk: usize, peak: usize, width: f64| {
         [data::normals(bulk, 1), map(&data::normals(peak, 2), |z| 0.5 + width * z)].concat()

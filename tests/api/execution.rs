@@ -31,6 +31,23 @@ fn any_number_of_threads_gives_the_same_bits() {
 }
 
 #[test]
+fn weights_and_ties_are_summed_alike_on_any_threads() {
+    // Enough rows for several sets of weighted cells, and too many prices for the quick count.
+    let prices = data::map(&data::normals(1_200_000, 72), |z| (1e4 * z.exp()).round() / 100.0);
+    let weights = data::map(&data::normals(prices.len(), 73), f64::exp);
+    for sample in [Sample::new(&prices), Sample::new(&prices).weights(&weights)] {
+        let fit = |threads| Kde::new().threads(threads).fit(sample.clone()).unwrap().to_bytes();
+        assert!(fit(1) == fit(3));
+    }
+    let fit = Kde::new().bandwidth(5.0).fit(Sample::new(&prices).weights(&weights)).unwrap();
+    let direct = DirectSum::new(&prices, Some(&weights), Kernel::Gaussian, 5.0);
+    for x in [37.0, 100.0] {
+        assert_close(fit.pdf(x), direct.pdf(x), 1e-4);
+    }
+    assert_eq!(fit.size(), prices.len() as f64);
+}
+
+#[test]
 fn progress_rises_to_one_and_any_report_can_cancel() {
     let values = Shape::Spike.draw(600_000, &mut data::rng(71));
     let weights = vec![1.0; values.len()];
