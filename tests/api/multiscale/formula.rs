@@ -82,6 +82,16 @@ fn an_accumulator_is_within_tol_of_the_formula() {
 }
 
 #[test]
+fn an_accumulator_that_has_joined_values_is_within_tol_of_the_formula() {
+    let normals = data::normals(200_000, 7);
+    for (case, values) in [("lognormal", map(&normals, f64::exp)), ("normal", normals)] {
+        let mut accumulator = Accumulator::with_memory(1, 8 << 20).unwrap();
+        accumulator.push(&values).unwrap();
+        assert_keeps_contract(&kde(&accumulator).unwrap(), &values, None, case);
+    }
+}
+
+#[test]
 fn a_long_skewed_stream_gives_the_one_shot_fit() {
     let values = Shape::Lognormal.draw(400_000, &mut data::rng(6));
     let mut accumulator = Accumulator::new(1).unwrap();
