@@ -20,8 +20,8 @@ impl Estimator {
     /// extent is modest, and otherwise at quasi-random points under the kernels.
     pub fn area(&self, tol: f64, exec: &Exec) -> Result<f64> {
         let effort = (1e-3 / tol).clamp(0.125, 4.0);
-        let area = match self.rules(effort) {
-            Some(rules) => self.area_on_grid(&rules, exec)?,
+        let area = match self.integrals_on_grid(effort, exec)? {
+            Some([area, _]) => area,
             None => self.area_by_probes(effort, exec)?,
         };
         Ok(area.max(f64::MIN_POSITIVE))
@@ -35,6 +35,7 @@ impl Estimator {
         /// In bandwidths: nodes further out would be too coarsely rounded.
         const FARTHEST: f64 = 1e10;
         let (bumps, widths) = (&self.sum.bumps, self.frame().conditional_widths());
+        // An adaptive estimate's boundary kernel follows its scales, which can change abruptly.
         if bumps.kernel != Kernel::Gaussian || self.is_adaptive() {
             return None;
         }
@@ -65,13 +66,22 @@ impl Estimator {
         (most >= 1.0).then_some(rules)
     }
 
-    fn area_on_grid(&self, rules: &[(Vec<f64>, Vec<f64>); 3], exec: &Exec) -> Result<f64> {
-        let mut sums = self.on_grid(&rules.each_ref().map(|rule| rule.0.clone()), *exec)?;
-        for (_, weights) in rules {
-            let integral = |row: &[f64]| row.iter().zip(weights).map(|(sum, w)| sum * w).sum();
-            sums = sums.chunks(weights.len()).map(integral).collect();
+    /// The integrals of the height and of its square, unless a grid would not serve. An `effort`
+    /// of 1 is for a `tol` of 10⁻³.
+    pub fn integrals_on_grid(&self, effort: f64, exec: &Exec) -> Result<Option<[f64; 2]>> {
+        let Some([(xs, across), (ys, along), (zs, up)]) = self.rules(effort) else {
+            return Ok(None);
+        };
+        let heights = self.on_grid(&[xs, ys, zs], *exec)?;
+        let weights = up.iter().flat_map(|z| along.iter().map(move |y| y * z));
+        let (mut area, mut square) = (0.0, 0.0);
+        for (row, of_row) in heights.chunks(across.len()).zip(weights) {
+            for (height, weight) in row.iter().zip(&across) {
+                let mass = of_row * weight * height;
+                (area, square) = (area + mass, square + mass * height);
+            }
         }
-        Ok(sums[0] / self.frame().root.determinant())
+        Ok(Some([area, square].map(|sum| sum / self.frame().root.determinant())))
     }
 
     /// Only the kernels that a bound reaches gain or lose any area.

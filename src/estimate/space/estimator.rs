@@ -174,23 +174,15 @@ impl Estimator {
 
     /// The product, over the axes, of what the 1-D linear boundary kernel multiplies a sum by.
     pub fn boundary_factor(&self, x: DVec3, terms: Terms) -> f64 {
-        self.factor_for_offset(x, self.frame().root * terms.moment / terms.value)
-    }
-
-    /// The same from the terms' mean `offset` along each axis, in their widths.
-    pub(super) fn factor_for_offset(&self, x: DVec3, offset: DVec3) -> f64 {
-        /// At a bound that the data do not reach, the scale says nothing of theirs.
-        const MOST_OVER_OWN: f64 = 1.5;
-        let most = LazyCell::new(|| MOST_OVER_OWN * self.scale_at(x));
+        let offset = self.frame().root * terms.moment / terms.value;
+        let own = LazyCell::new(|| self.scale_at(x));
         let along = |axis: usize| {
-            // A bound cuts the kernel off where an observation on it would be, so that one's
-            // scale counts.
-            let scale_at = |bound: f64| {
+            let scales = |side: usize| {
                 let mut foot = x;
-                foot[axis] = bound;
-                self.scale_at(foot).min(*most)
+                foot[axis] = [self.supports[axis].lower, self.supports[axis].upper][side];
+                (self.scale_at(foot), *own)
             };
-            let LinearKernel { level, slope } = self.linear_kernel(axis, x[axis], scale_at);
+            let LinearKernel { level, slope } = self.linear_kernel(axis, x[axis], scales);
             bend(level + slope * offset[axis])
         };
         let is_near =
@@ -198,24 +190,37 @@ impl Estimator {
         (0..3).filter(is_near).map(along).product()
     }
 
-    /// The 1-D boundary kernel at `x` along an axis, given the scale at each bound.
+    /// The 1-D boundary kernel at `x` along an axis. For the lower side, 0, and the upper, 1,
+    /// `scales` gives the scale at the point's foot on that bound, and at the point itself.
+    ///
+    /// A bound cuts the kernel off where an observation on it would be, so that one's scale counts.
     #[inline]
     pub(super) fn linear_kernel(
         &self,
         axis: usize,
         x: f64,
-        scale_at: impl Fn(f64) -> f64,
+        scales: impl Fn(usize) -> (f64, f64),
     ) -> LinearKernel {
+        /// At a bound that the data do not reach, the scale says nothing of theirs.
+        const MOST_OVER_OWN: f64 = 1.5;
+        let beyond = |side: usize, bound: f64| {
+            let (at_foot, own) = if bound.is_finite() { scales(side) } else { (1.0, 1.0) };
+            (x - bound) / self.frame().widths[axis] / at_foot.min(MOST_OVER_OWN * own)
+        };
         let Support { lower, upper, .. } = self.supports[axis];
-        let [from, to] = [upper, lower].map(|bound| {
-            let distance = (x - bound) / self.frame().widths[axis];
-            if bound.is_finite() { distance / scale_at(bound) } else { distance }
-        });
-        LinearKernel::between(self.sum.bumps.kernel, from, to)
+        LinearKernel::between(self.sum.bumps.kernel, beyond(1, upper), beyond(0, lower))
     }
 
     pub fn is_adaptive(&self) -> bool {
         self.pilot.is_some()
+    }
+
+    /// The factors on the bandwidth at every combination of some nodes; none if it is fixed.
+    pub(super) fn scales_on_grid(&self, nodes: &[Vec<f64>; 3], exec: Exec) -> Result<Vec<f64>> {
+        let Some(pilot) = &self.pilot else { return Ok(Vec::new()) };
+        let mut heights = pilot.estimator.on_grid(nodes, exec)?;
+        heights.iter_mut().for_each(|height| *height = pilot.scales.at(log_height(*height)));
+        Ok(heights)
     }
 
     /// The factor on the bandwidth that an observation at `x` gets.

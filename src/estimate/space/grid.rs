@@ -1,9 +1,5 @@
 //! An estimator's heights at every combination of some nodes, from whole grids of sums.
 
-use std::iter::repeat;
-
-use glam::DVec3;
-
 use super::Estimator;
 use crate::base::error::Result;
 use crate::base::exec::Exec;
@@ -22,62 +18,88 @@ impl Estimator {
     /// The heights at ascending `nodes`, with the first axis fastest. Outside the support they are 0.
     pub fn on_grid(&self, nodes: &[Vec<f64>; 3], mut exec: Exec) -> Result<Vec<f64>> {
         let linear = Vec::from_iter((0..3).filter(|&axis| self.supports[axis].is_linear()));
-        let mut sums = |moment, done: usize| {
-            self.over_images(nodes, moment, exec.step(1.0 / (linear.len() + 2 - done) as f64))
-        };
-        let (mut heights, mut moments) = (sums(None, 0)?, [const { Vec::new() }; 3]);
+        let mut heights =
+            self.over_images(nodes, None, exec.step(1.0 / (linear.len() + 1) as f64))?;
         heights.iter_mut().for_each(|height| *height = height.max(0.0));
-        for (done, &axis) in (1..).zip(&linear) {
-            moments[axis] = sums(Some(axis), done)?;
-        }
         if linear.is_empty() {
             return Ok(heights);
         }
-
-        // With one bandwidth, the boundary kernel along an axis depends on that coordinate alone.
-        let kernels = [0, 1, 2].map(|axis| {
-            let nodes = nodes[axis].iter().filter(|_| linear.contains(&axis));
-            Vec::from_iter(nodes.map(|&x| self.linear_kernel(axis, x, |_| 1.0)))
-        });
-        let [across, along, up] = nodes;
-        let nanoseconds = if self.is_adaptive() { self.nanoseconds() } else { 3.0 };
-        let mut rows = Vec::from_iter(heights.chunks_mut(across.len()));
-        exec.share_slices(&mut rows, nanoseconds * across.len() as f64, |first, rows| {
-            let mut rates = vec![0.0; across.len()];
-            for (row, heights) in (first..).zip(rows) {
-                let (j, k) = (row % along.len(), row / along.len());
-                for (rate, &height) in rates.iter_mut().zip(&**heights) {
-                    *rate = 1.0 / at_least(height, f64::MIN_POSITIVE);
-                }
-                let offsets = |axis: usize| {
-                    moments[axis][row * across.len()..].iter().zip(&rates).map(|(m, rate)| m * rate)
-                };
-                if self.is_adaptive() {
-                    let mut each = vec![DVec3::ZERO; across.len()];
-                    for &axis in &linear {
-                        each.iter_mut().zip(offsets(axis)).for_each(|(all, one)| all[axis] = one);
-                    }
-                    for ((height, &x), offset) in heights.iter_mut().zip(across).zip(each) {
-                        if *height > 0.0 {
-                            *height *=
-                                self.factor_for_offset(DVec3::new(x, along[j], up[k]), offset);
-                        }
-                    }
-                    continue;
-                }
-                for &axis in &linear {
-                    match axis {
-                        0 => correct(heights, offsets(0), kernels[0].iter()),
-                        _ => correct(
-                            heights,
-                            offsets(axis),
-                            repeat(&kernels[axis][[j, k][axis - 1]]),
-                        ),
-                    }
-                }
+        let rates =
+            Vec::from_iter(heights.iter().map(|&sum| 1.0 / at_least(sum, f64::MIN_POSITIVE)));
+        let scales = self.scales_on_grid(nodes, exec.starting())?;
+        for (done, &axis) in linear.iter().enumerate() {
+            let exec = exec.step(1.0 / (linear.len() - done) as f64);
+            let mut offsets = self.over_images(nodes, Some(axis), exec)?;
+            offsets.iter_mut().zip(&rates).for_each(|(moment, rate)| *moment *= rate);
+            match self.is_adaptive() {
+                true => self.correct_adaptive(
+                    (nodes, axis),
+                    &offsets,
+                    &scales,
+                    &mut heights,
+                    exec.finished(),
+                )?,
+                false => self.correct((nodes, axis), &offsets, &mut heights),
             }
-        })?;
+        }
         Ok(heights)
+    }
+
+    /// Multiplies `heights` by the boundary kernel's factors along one axis, for these mean
+    /// `offsets`. With one bandwidth, that kernel depends on the coordinate along the axis alone.
+    fn correct(
+        &self,
+        (nodes, axis): (&[Vec<f64>; 3], usize),
+        offsets: &[f64],
+        heights: &mut [f64],
+    ) {
+        let kernels = Vec::from_iter(
+            nodes[axis].iter().map(|&x| self.linear_kernel(axis, x, |_| (1.0, 1.0))),
+        );
+        let run =
+            if axis == 0 { kernels.len() } else { nodes[..axis].iter().map(Vec::len).product() };
+        let runs = heights.chunks_mut(run).zip(offsets.chunks(run));
+        for ((heights, offsets), kernel) in runs.zip(kernels.iter().cycle()) {
+            let pairs = heights.iter_mut().zip(offsets);
+            match axis {
+                0 => pairs
+                    .zip(&kernels)
+                    .for_each(|((height, &offset), kernel)| apply(kernel, offset, height)),
+                _ => pairs.for_each(|(height, &offset)| apply(kernel, offset, height)),
+            }
+        }
+    }
+
+    /// The same where the kernel also depends on the `scales` at the nodes, and those on the bounds.
+    fn correct_adaptive(
+        &self,
+        (nodes, axis): (&[Vec<f64>; 3], usize),
+        offsets: &[f64],
+        scales: &[f64],
+        heights: &mut [f64],
+        exec: Exec,
+    ) -> Result<()> {
+        const NANOSECONDS: f64 = 30.0;
+        let on_bound = |bound: f64| {
+            let mut feet = nodes.clone();
+            feet[axis] = vec![bound];
+            if bound.is_finite() { self.scales_on_grid(&feet, exec) } else { Ok(Vec::new()) }
+        };
+        let on_bounds =
+            [on_bound(self.supports[axis].lower)?, on_bound(self.supports[axis].upper)?];
+        let (stride, length) =
+            (nodes[..axis].iter().map(Vec::len).product::<usize>(), nodes[axis].len());
+        exec.share_slices(heights, NANOSECONDS, |first, heights| {
+            for (node, height) in (first..).zip(heights) {
+                let (line, foot) = (node / stride, node / stride / length * stride + node % stride);
+                let scales = |side: usize| (on_bounds[side][foot], scales[node]);
+                apply(
+                    &self.linear_kernel(axis, nodes[axis][line % length], scales),
+                    offsets[node],
+                    height,
+                );
+            }
+        })
     }
 
     /// At each node in the support, the sum or one of its moments, added up over the node's images.
@@ -132,15 +154,8 @@ impl Estimator {
     }
 }
 
-/// Multiplies heights by the boundary kernel's factors along one axis, for these mean offsets.
-fn correct<'a>(
-    heights: &mut [f64],
-    offsets: impl Iterator<Item = f64>,
-    kernels: impl Iterator<Item = &'a LinearKernel>,
-) {
-    for ((height, offset), LinearKernel { level, slope }) in
-        heights.iter_mut().zip(offsets).zip(kernels)
-    {
-        *height = if *height > 0.0 { *height * bend(level + slope * offset) } else { 0.0 };
-    }
+/// Where the sum is 0, the offset and the kernel can be anything.
+#[inline(always)]
+fn apply(LinearKernel { level, slope }: &LinearKernel, offset: f64, height: &mut f64) {
+    *height = if *height > 0.0 { *height * bend(level + slope * offset) } else { 0.0 };
 }

@@ -155,7 +155,13 @@ impl Search<'_> {
         let growth = likelihood::least_widths(&sample.cloud) / sample.bandwidth(start)?.widths;
         let start = DMat3::from_diagonal(growth.max(DVec3::ONE)) * start;
         let mut cells = likelihood::condensed(&model(start)?);
-        let mut root = self.doubled(start, |root| score(root, &cells))?;
+        let mut root = self.doubled(start, DVec3::ONE, |root| score(root, &cells))?;
+        // Each axis has outliers of its own, and cells must follow the kernel to stay few.
+        for axis in (0..sample.dimensions()).cycle().take(2 * sample.dimensions()) {
+            let Some(cloud) = cells.clone() else { break };
+            cells = likelihood::condensed(&Model { cloud, ..model(root)? }).or(cells);
+            root = self.doubled(root, DVec3::AXES[axis], |root| score(root, &cells))?;
+        }
         for _ in 0..MOST_LATTICES {
             cells = likelihood::condensed(&model(root)?);
             let (whiten, score) = (root.inverse(), |root| score(root, &cells));
@@ -167,16 +173,18 @@ impl Search<'_> {
         Ok(root)
     }
 
-    /// Doubles a kernel while its score falls, since the likelihood wants one that reaches from
-    /// every observation to another.
+    /// Doubles a kernel along the `axes` that are 1 while its score falls, since the likelihood
+    /// wants one that reaches from every observation to another.
     fn doubled(
         &self,
         mut root: DMat3,
+        axes: DVec3,
         mut score: impl FnMut(DMat3) -> Result<f64>,
     ) -> Result<DMat3> {
+        let axes = if self.sample.dimensions() == 2 { axes.with_z(0.0) } else { axes };
         let mut best = score(root)?;
         loop {
-            let wider = self.sample.scaled(root, 2.0);
+            let wider = DMat3::from_diagonal(1.0 + axes) * root;
             let there = score(wider)?;
             if (there >= best && best.is_finite()) || !self.allows(wider) {
                 return Ok(root);
@@ -208,7 +216,7 @@ impl Search<'_> {
             self.left_out(root, slack, &exec)?.score(method, sample.units, &exec.finished())
         };
         if method == Method::Lcv {
-            root = self.doubled(root, &mut score)?;
+            root = self.doubled(root, DVec3::ONE, &mut score)?;
         }
         Ok(search::minimise(root, &self.freedom, self.precision(), score)?.root)
     }

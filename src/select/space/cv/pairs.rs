@@ -25,6 +25,9 @@ const MOST_WOUND: f64 = 0.01;
 /// Listing this many pairs takes as long as one node of a grid does.
 const PAIRS_PER_NODE: f64 = 4.0;
 
+/// With more points in the tails, a longer grid saves more pairs than it costs.
+const MOST_IN_TAILS: usize = 1 << 17;
+
 /// The terms aG + bG², with each observation's pair with itself left to a closed form.
 enum Terms {
     Gaussian(Waves),
@@ -77,12 +80,17 @@ impl PairSpectrum {
             most_clusters: 1.0,
             band: 0.75 * PI,
         };
-        let torus = Torus::new(sample, &cloud.points, root, nodes, room);
+        let mut torus = Torus::new(sample, &cloud.points, root, nodes, room);
         let pairs = if method == Method::M1 { 1.0 } else { blocks.cross_pairs };
-        let parts = match is_gaussian && size * size < PAIRS_PER_NODE * torus.volume() {
+        let mut parts = match is_gaussian && size * size < PAIRS_PER_NODE * torus.volume() {
             true => [Vec::new(), (0..cloud.points.len()).collect()],
             false => torus.parted(&cloud.points),
         };
+        if is_gaussian && parts[1].len() > MOST_IN_TAILS {
+            let longer = Room { longest: room.longest * 3 / 2, ..room };
+            torus = Torus::new(sample, &cloud.points, root, nodes, longer);
+            parts = torus.parted(&cloud.points);
+        }
         let in_tails: f64 = parts[1].iter().map(|&index| cloud.points[index].mass).sum();
         let (mut on_grid, mut lags, mut exec) = (Cow::Borrowed(&**cloud), None, *exec);
         if is_gaussian && in_tails > MOST_WOUND {

@@ -126,6 +126,11 @@ impl LeftOut {
         /// The share of one observation's peak at which the estimate has ended.
         const END: f64 = 1e-3;
         let Model { cloud, kernel, .. } = &self.model;
+        if cloud.supports.iter().any(Support::is_linear)
+            && let Some([area, square]) = self.estimator.integrals_on_grid(1.0, &exec.finished())?
+        {
+            return Ok(Integrals { area, square });
+        }
         let least = END * cloud.self_pairs * kernel.pdf(0.0).powi(cloud.dimensions as i32);
         let seeds = self.points().iter().map(|point| point.position);
         quadrature::integrate(&self.estimator, seeds, least, exec)
