@@ -53,13 +53,18 @@ impl<const N: usize> Series<N> {
         Self(terms)
     }
 
-    /// Clenshaw's recurrence.
     #[inline(always)]
     pub fn at(&self, t: f64) -> f64 {
-        let (mut near, mut far) = (0.0, 0.0);
+        self.at_each(&[t])[0]
+    }
+
+    /// Clenshaw's recurrence, at several points side by side.
+    #[inline(always)]
+    pub fn at_each<const M: usize>(&self, t: &[f64; M]) -> [f64; M] {
+        let (mut near, mut far) = ([0.0; M], [0.0; M]);
         for term in self.0[1..].iter().rev() {
-            (near, far) = (2.0 * t * near + (term - far), near);
+            (near, far) = (each(|k| 2.0 * t[k] * near[k] + (term - far[k])), near);
         }
-        t * near + (self.0[0] - far)
+        each(|k| t[k] * near[k] + (self.0[0] - far[k]))
     }
 }

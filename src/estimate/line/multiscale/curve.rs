@@ -120,6 +120,8 @@ impl Curve {
         error: f64,
         exec: &Exec,
     ) -> Result<Self> {
+        const SPANS_PER_JOB: usize = 8;
+        const NANOSECONDS_PER_SPAN: f64 = 3e3;
         let knots = &formula.part.knots;
         let needed = |ends: &[f64]| (ends[1] - ends[0]) / formula.bandwidths_at(ends[0])[0];
         ensure!(
@@ -130,10 +132,12 @@ impl Curve {
         let (first, last) = formula.part.knots_around(extremes).into_inner();
         let (mut panels, lower) = outwards(&formula, 0, knots[..=first].iter().rev(), unit);
         panels.reverse();
-        for ends in knots[first..=last].windows(2) {
-            exec.report(0.0)?;
-            panels.extend(panels_between(&formula, ends[0], ends[1]));
-        }
+        let among = |start: usize| {
+            let spans = knots[start..=last.min(start + SPANS_PER_JOB)].windows(2);
+            Vec::from_iter(spans.flat_map(|ends| panels_between(&formula, ends[0], ends[1])))
+        };
+        let (jobs, work) = ((first..last).step_by(SPANS_PER_JOB), (last - first) as f64);
+        panels.extend(exec.map(jobs, NANOSECONDS_PER_SPAN * work, among)?.into_iter().flatten());
         let (outer, upper) = outwards(&formula, 1, knots[last..].iter(), unit);
         panels.extend(outer);
 

@@ -4,8 +4,9 @@
 use std::f64::consts::TAU;
 use std::sync::LazyLock;
 
+use crate::base::chebyshev::Series;
 use crate::base::exec::vectorised;
-use crate::base::kernel::lanes::{at_least, each, exp, ln};
+use crate::base::kernel::lanes::{at_least, at_most, each, exp, ln};
 use crate::base::quadrature::gauss_legendre;
 use crate::sum::line::local::{LANES, Lanes};
 
@@ -46,6 +47,23 @@ static TABLE: LazyLock<Vec<[f64; 3]>> = LazyLock::new(|| {
     table
 });
 
+/// The level, slope and bend with only the lower end near, as series in one over its distance.
+static ONE_SIDED: LazyLock<[Series<TERMS>; 3]> = LazyLock::new(|| {
+    let solve = |t: f64| {
+        let (below, above) = ([1.0 / (MIDDLE + t * HALF_RANGE); LANES], [FARTHEST; LANES]);
+        LogQuadratics::tabulated(&below, &above).solved(&below, &above, 1e-13).lane(0)
+    };
+    let solutions = Series::POINTS.map(solve);
+    [0, 1, 2].map(|term| Series::through(&solutions.map(|solution| solution[term])))
+});
+
+const TERMS: usize = 24;
+const MIDDLE: f64 = (1.0 / NEAREST + 1.0 / FARTHEST) / 2.0;
+const HALF_RANGE: f64 = (1.0 / NEAREST - 1.0 / FARTHEST) / 2.0;
+
+/// The most by which those series miss the log density between the ends.
+const SERIES_ERROR: f64 = 1e-6;
+
 /// Enough nodes to integrate a normal between the farthest ends to 10⁻¹³.
 static RULE: LazyLock<[[f64; 32]; 2]> = LazyLock::new(gauss_legendre);
 
@@ -63,9 +81,27 @@ impl LogQuadratics {
         [self.level[lane], self.slope[lane], self.bend[lane]]
     }
 
-    /// The densities from −`below` to `above`, to about 10⁻³.
+    /// The densities from −`below` to `above` within `error`, or with `None` to about 10⁻³.
     #[inline(always)]
-    pub fn tabulated(below: &Lanes, above: &Lanes) -> Self {
+    pub fn between(below: &Lanes, above: &Lanes, error: Option<f64>) -> Self {
+        let is_one_sided = (0..LANES).all(|lane| at_least(below[lane], above[lane]) == FARTHEST);
+        let (start, missed) = match is_one_sided {
+            true => (Self::one_sided(below, above), SERIES_ERROR),
+            false => (Self::tabulated(below, above), f64::MAX),
+        };
+        error.filter(|&error| error < missed).map_or(start, |it| start.solved(below, above, it))
+    }
+
+    #[inline(always)]
+    fn one_sided(below: &Lanes, above: &Lanes) -> Self {
+        let t: Lanes = each(|k| (1.0 / at_most(below[k], above[k]) - MIDDLE) * (1.0 / HALF_RANGE));
+        let [level, slope, bend] = &*ONE_SIDED;
+        let (level, slope, bend) = (level.at_each(&t), slope.at_each(&t), bend.at_each(&t));
+        Self { level, slope: each(|k| if below[k] <= above[k] { slope[k] } else { -slope[k] }), bend }
+    }
+
+    #[inline(always)]
+    fn tabulated(below: &Lanes, above: &Lanes) -> Self {
         let place = |distance: f64| (1.0 / distance - 1.0 / FARTHEST) * (1.0 / STEP);
         let (rows, columns): (Lanes, Lanes) =
             (each(|lane| place(below[lane])), each(|lane| place(above[lane])));
@@ -89,7 +125,7 @@ impl LogQuadratics {
     }
 
     /// The densities from −`below` to `above` within `error`, by Newton's method from these.
-    pub fn solved(mut self, below: &Lanes, above: &Lanes, error: f64) -> Self {
+    fn solved(mut self, below: &Lanes, above: &Lanes, error: f64) -> Self {
         const MOST_STEPS: usize = 50;
         vectorised(
             #[inline(always)]
@@ -148,5 +184,24 @@ impl LogQuadratics {
     #[inline(always)]
     pub fn at(&self, lane: usize, z: f64) -> f64 {
         self.level[lane] + z * (self.slope[lane] + z * self.bend[lane])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_series_give_a_standardised_density_on_either_side() {
+        for step in 0..=200 {
+            let near = NEAREST * (FARTHEST / NEAREST).powf(f64::from(step) / 200.0);
+            let (below, above) = (each(|k| [near, FARTHEST][k % 2]), each(|k| [FARTHEST, near][k % 2]));
+            let series = LogQuadratics::one_sided(&below, &above);
+            let solved = series.solved(&below, &above, 1e-13);
+            for (lane, z) in [(0, -near), (0, 0.0), (0, FARTHEST), (1, -FARTHEST), (1, near)] {
+                let miss = (series.at(lane, z) - solved.at(lane, z)).abs();
+                assert!(miss < SERIES_ERROR, "{miss} at {z}, {near} from an end");
+            }
+        }
     }
 }

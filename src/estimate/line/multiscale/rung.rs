@@ -147,10 +147,7 @@ impl CutKernels {
         let mut exponent = each(|lane| -0.5 * (z[lane] * z[lane] + TAU.ln()));
         let is_cut = |lane: usize| at_most(below[lane], above[lane]) < FARTHEST;
         if self.ends.is_some() && (0..LANES).any(is_cut) {
-            let mut shapes = LogQuadratics::tabulated(&below, &above);
-            if let Some(error) = error {
-                shapes = shapes.solved(&below, &above, error);
-            }
+            let shapes = LogQuadratics::between(&below, &above, error);
             exponent = each(|k| if is_cut(k) { shapes.at(k, z[k]) } else { exponent[k] });
         }
         Heights { factor: each(|lane| mass[lane] * scale[lane]), exponent }
