@@ -64,8 +64,11 @@ impl<'a> Lattice<'a> {
     pub fn has_divisor(&self, finest: f64) -> bool {
         const COMPARED: usize = 8;
         let mut gaps = self.gaps.clone();
+        if gaps.len() > COMPARED {
+            gaps.select_nth_unstable_by_key(COMPARED, |gap| gap.to_bits());
+            gaps.truncate(COMPARED);
+        }
         gaps.sort_unstable_by_key(|gap| gap.to_bits());
-        gaps.truncate(COMPARED);
         let divisors = (1..=1000).filter_map(|parts| Some(gaps.first()? / f64::from(parts)));
         let divides = |by: f64| gaps.iter().all(|gap| (gap / by - (gap / by).round()).abs() < 0.01);
         divisors.take_while(|&divisor| divisor >= finest).any(divides)

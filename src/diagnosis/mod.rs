@@ -89,11 +89,11 @@ impl Diagnosis {
         }
         diagnosis.has_ties = true;
         // The observations in cells that were cleared of ties.
-        let mut untied = Atom {
-            position: 0.0,
-            mass: (1.0 - mass).max(0.0),
-            self_pairs: (summary.self_pairs - self_pairs).max(0.0),
-        };
+        let mut untied = Atom { position: 0.0, mass: 0.0, self_pairs: 0.0 };
+        if !summary.ties.as_ref().is_some_and(|ties| ties.are_typical) {
+            untied.mass = (1.0 - mass).max(0.0);
+            untied.self_pairs = (summary.self_pairs - self_pairs).max(0.0);
+        }
         let distinct = values.len() as f64 + (untied.mass * summary.size).round();
         if distinct >= fewest {
             let (found, rest) =

@@ -203,6 +203,25 @@ fn far_clusters_are_not_rounded_values() {
 }
 
 #[test]
+fn a_long_resample_is_worth_its_distinct_draws_and_hides_no_heaps() {
+    let (rng, pool) = (&mut data::rng(21), map(&data::normals(100_000, 22), f64::exp));
+    let picks = Vec::from_iter((0..300_000).map(|_| rng.random_range(0..pool.len())));
+    let mut copies = vec![0.0; pool.len()];
+    picks.iter().for_each(|&pick| copies[pick] += 1.0);
+    let worth = (picks.len() as f64).powi(2) / copies.iter().map(|it| it * it).sum::<f64>();
+    let values = Vec::from_iter(picks.iter().map(|&pick| pool[pick]));
+    for method in GENERAL {
+        assert_close(fit_by(&values, method).effective_size(), worth, 0.03);
+    }
+
+    let with_mass = [&values[..], &[2.0; 600]].concat();
+    assert_eq!(point_mass(&with_mass), Some(2.0));
+    let heap = |(row, x): (usize, &f64)| if row % 10 == 0 { (20.0 * x).round() / 20.0 } else { *x };
+    let heaped = Vec::from_iter(values.iter().enumerate().map(heap));
+    assert_says(&fit_by(&heaped, Method::Multiscale), "values heap about 0.05 apart");
+}
+
+#[test]
 fn giving_chains_never_makes_the_estimate_rougher() {
     let rng = &mut data::rng(8);
     let pool = data::normals(4_000, 9);

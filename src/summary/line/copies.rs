@@ -1,21 +1,68 @@
 //! Going back to the rows for the copies of each value, where cells may hide them.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::ops::Range;
 
 use hashbrown::HashMap;
 
 use super::binning::{Strays, short_jobs};
-use super::{denoised, exact};
+use super::ties::{EVERYWHERE, Suspects, Ties, are_explained};
+use super::{Summary, denoised, exact};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::exec::{Exec, uncancelled};
 use crate::base::grid::{Atom, totals};
 use crate::base::random::uniforms;
 use crate::sample::{BLOCK, Block, MAX_MAGNITUDE, Rows};
 
+/// The ties in a `summary` of the `rows`, whose atoms are cells.
+pub(super) fn ties(rows: &Rows, summary: &Summary, mut exec: Exec) -> Result<Ties> {
+    /// With fewer distinct values in the typical stretches, it is quick to count them all.
+    const MANY_VALUES: usize = 2_000;
+    let (cells, width) = match summary.grading {
+        Some(grading) => (Cow::Owned(grading.evened(&summary.atoms)), 1.0),
+        None => (Cow::Borrowed(&summary.atoms), summary.cell_width),
+    };
+    let mut counted = |stretches: &[Range<f64>], are_typical: bool| {
+        let mut values = count(rows, stretches, &exec.step(0.5))?;
+        values.iter_mut().for_each(|value| value.scale(1.0 / summary.total_weight));
+        Ok(Ties { values, are_typical, uncounted_noise: 1.0 })
+    };
+    let probe = Probe { rows, cells: &summary.atoms, values: OnceCell::new() };
+    let suspects =
+        Suspects::of(&cells, width).map(|at| summary.grading.map_or(at, |it| it.value(at)));
+    let stretches = suspects.stretches(|stretch| probe.clears(stretch));
+    // A long chain repeats its draws everywhere alike, so a part of them will do.
+    if stretches == [EVERYWHERE] && rows.len() > 2 * STRETCHES * ROWS_PER_STRETCH {
+        let typical = counted(&typical_stretches(&summary.atoms, rows.len()), true)?;
+        let [pairs, own] = totals(&typical.values, |it| [it.mass * it.mass, it.self_pairs]);
+        if typical.values.len() > MANY_VALUES && are_explained(&cells, width, pairs / own) {
+            return Ok(typical);
+        }
+    }
+    counted(&stretches, false)
+}
+
+/// So many give the number of copies of a draw to 2% or 3%.
+const STRETCHES: usize = 8;
+const ROWS_PER_STRETCH: usize = 4_096;
+
+/// Stretches of equal mass at evenly spaced quantiles of the `cells` of this many `rows`.
+fn typical_stretches(cells: &[Atom], rows: usize) -> Vec<Range<f64>> {
+    let (half, mut index, mut below) = (ROWS_PER_STRETCH as f64 / rows as f64 / 2.0, 0, 0.0);
+    let mut quantile = |share: f64| {
+        while index + 1 < cells.len() && below + cells[index].mass < share {
+            (index, below) = (index + 1, below + cells[index].mass);
+        }
+        cells[index].position
+    };
+    let middles = (0..STRETCHES).map(|k| (k as f64 + 0.5) / STRETCHES as f64);
+    middles.map(|middle| quantile(middle - half)..quantile(middle + half)).collect()
+}
+
 /// Some √n random rows. As with birthdays in a room, they hold equal pairs if the sample has enough
 /// ties to matter. So they tell a narrow peak from ties without counting the values in it.
-pub(super) struct Probe<'a, 'r> {
+struct Probe<'a, 'r> {
     rows: &'a Rows<'r>,
     /// The whole sample, with masses that sum to 1.
     cells: &'a [Atom],
@@ -23,13 +70,9 @@ pub(super) struct Probe<'a, 'r> {
     values: OnceCell<Vec<Atom>>,
 }
 
-impl<'a, 'r> Probe<'a, 'r> {
-    pub fn new(rows: &'a Rows<'r>, cells: &'a [Atom]) -> Self {
-        Self { rows, cells, values: OnceCell::new() }
-    }
-
+impl Probe<'_, '_> {
     /// Whether it shows that a `stretch` has no ties to speak of.
-    pub fn clears(&self, stretch: &Range<f64>) -> bool {
+    fn clears(&self, stretch: &Range<f64>) -> bool {
         /// In a lighter stretch, a spike may have too few copies to be drawn twice.
         const LEAST_MASS: f64 = 1.0 / 32.0;
         /// Ties that add a tenth to the variance of counts give 10 to 20 pairs.
@@ -64,7 +107,7 @@ impl<'a, 'r> Probe<'a, 'r> {
 type Sums = Option<HashMap<u64, [f64; 2]>>;
 
 /// An atom for each distinct value in the `stretches`, in order, with weights as given.
-pub(super) fn count(rows: &Rows, stretches: &[Range<f64>], exec: &Exec) -> Result<Vec<Atom>> {
+fn count(rows: &Rows, stretches: &[Range<f64>], exec: &Exec) -> Result<Vec<Atom>> {
     const NANOSECONDS: f64 = 2.0;
     if stretches.is_empty() {
         return Ok(Vec::new());

@@ -28,7 +28,6 @@ pub(crate) use open::{Cell, OpenSummary, Snapshot, splits};
 use reduce::Reduced;
 pub(crate) use reduce::Resolution;
 pub(crate) use spread::{Measure, Spread, Wanted};
-use ties::Suspects;
 pub(crate) use ties::{Ties, expected_mass, median_of_three, noise_in_cells, residual};
 
 use crate::base::error::{Note, NoteKind, Result, ensure};
@@ -99,21 +98,10 @@ impl Summary {
         let mut summary =
             if rows.weights.is_none() { summary.divided([size; 2]) } else { summary.normalised() };
         if cell_width > 0.0 {
-            summary.ties = Some(ties.map_or_else(|| summary.find_ties(rows, &exec), Ok)?);
+            summary.ties =
+                Some(ties.map_or_else(|| copies::ties(rows, &summary, exec).map(Arc::new), Ok)?);
         }
         Ok(if rows.has_counts { Self { size: summary.total_weight, ..summary } } else { summary })
-    }
-
-    fn find_ties(&self, rows: &Rows, exec: &Exec) -> Result<Arc<Ties>> {
-        let suspects = match self.grading {
-            Some(it) => Suspects::of(&it.evened(&self.atoms), 1.0).map(|at| it.value(at)),
-            None => Suspects::of(&self.atoms, self.cell_width),
-        };
-        let probe = copies::Probe::new(rows, &self.atoms);
-        let stretches = suspects.stretches(|stretch| probe.clears(stretch));
-        let mut values = copies::count(rows, &stretches, exec)?;
-        values.iter_mut().for_each(|value| value.scale(1.0 / self.total_weight));
-        Ok(Ties { values, uncounted_noise: 1.0 }.into())
     }
 
     /// The width of the cells at `x`.

@@ -19,6 +19,8 @@ pub(crate) struct Ties {
     /// The distinct values in order, wherever the cells were suspect. Their masses are shares of the
     /// whole sample.
     pub values: Vec<Atom>,
+    /// Whether they come from a few stretches that stand for the rest, which is then not clear of ties.
+    pub are_typical: bool,
     /// The [`dispersion`] of an accumulator's cells, whose values cannot be read again. Otherwise 1.
     pub uncounted_noise: f64,
 }
@@ -68,6 +70,19 @@ fn deviance(atom: &Atom, expected: f64) -> f64 {
     2.0 * atom.copies() * ((atom.mass / expected).ln() - 1.0 + expected / atom.mass)
 }
 
+/// The whole line.
+pub(super) const EVERYWHERE: Range<f64> = -MAX_MAGNITUDE..MAX_MAGNITUDE.next_up();
+
+/// Whether values that each come about this many `times` account for all that cells of this `width`
+/// show: counts that vary just so much more than chance, and no spike beyond that.
+pub(super) fn are_explained(atoms: &[Atom], width: f64, times: f64) -> bool {
+    /// Heaps that add less than this to the noise count as a part of it in any case.
+    const LEEWAY: f64 = 1.5;
+    let repeated = |atom: &Atom| Atom { self_pairs: times * atom.self_pairs, ..*atom };
+    (1.0 / LEEWAY..LEEWAY).contains(&(noise_in_cells(atoms, width) / times))
+        && Suspects::of(&Vec::from_iter(atoms.iter().map(repeated)), width).spikes.is_empty()
+}
+
 /// What the counts in some cells show that ties might explain.
 pub(super) struct Suspects {
     /// The stretches around the cells that stand above their neighbours, in order.
@@ -114,10 +129,9 @@ impl Suspects {
     /// The stretches whose values must be counted, in order: those that nothing else `clears`.
     pub fn stretches(mut self, clears: impl Fn(&Range<f64>) -> bool) -> Vec<Range<f64>> {
         const MOST_STRETCHES: usize = 8;
-        let whole = -MAX_MAGNITUDE..MAX_MAGNITUDE.next_up();
         self.spikes.retain(|spike| !clears(spike));
-        if self.spikes.len() > MOST_STRETCHES || (self.is_noisy && !clears(&whole)) {
-            return vec![whole];
+        if self.spikes.len() > MOST_STRETCHES || (self.is_noisy && !clears(&EVERYWHERE)) {
+            return vec![EVERYWHERE];
         }
         self.spikes
     }

@@ -97,7 +97,11 @@ impl LogQuadratics {
         let t: Lanes = each(|k| (1.0 / at_most(below[k], above[k]) - MIDDLE) * (1.0 / HALF_RANGE));
         let [level, slope, bend] = &*ONE_SIDED;
         let (level, slope, bend) = (level.at_each(&t), slope.at_each(&t), bend.at_each(&t));
-        Self { level, slope: each(|k| if below[k] <= above[k] { slope[k] } else { -slope[k] }), bend }
+        Self {
+            level,
+            slope: each(|k| if below[k] <= above[k] { slope[k] } else { -slope[k] }),
+            bend,
+        }
     }
 
     #[inline(always)]
@@ -195,7 +199,8 @@ mod tests {
     fn the_series_give_a_standardised_density_on_either_side() {
         for step in 0..=200 {
             let near = NEAREST * (FARTHEST / NEAREST).powf(f64::from(step) / 200.0);
-            let (below, above) = (each(|k| [near, FARTHEST][k % 2]), each(|k| [FARTHEST, near][k % 2]));
+            let (below, above) =
+                (each(|k| [near, FARTHEST][k % 2]), each(|k| [FARTHEST, near][k % 2]));
             let series = LogQuadratics::one_sided(&below, &above);
             let solved = series.solved(&below, &above, 1e-13);
             for (lane, z) in [(0, -near), (0, 0.0), (0, FARTHEST), (1, -FARTHEST), (1, near)] {

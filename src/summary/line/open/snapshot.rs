@@ -115,7 +115,7 @@ impl Snapshot {
         let total: f64 = finest.iter().map(|atom| atom.mass).sum();
         values.iter_mut().for_each(|value| value.scale(1.0 / total));
         let uncounted_noise = if is_exact { 1.0 } else { ties::noise_in_cells(&atoms, width) };
-        Ties { values, uncounted_noise }
+        Ties { values, uncounted_noise, are_typical: false }
     }
 
     /// What a pilot of `size` rows would have found.
