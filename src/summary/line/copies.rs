@@ -15,8 +15,10 @@ use crate::base::grid::{Atom, totals};
 use crate::base::random::uniforms;
 use crate::sample::{BLOCK, Block, MAX_MAGNITUDE, Rows};
 
-/// The ties in a `summary` of the `rows`, whose atoms are cells.
-pub(super) fn ties(rows: &Rows, summary: &Summary, mut exec: Exec) -> Result<Ties> {
+/// A `summary` of the `rows` in cells, with the ties that are in those.
+pub(super) fn with_ties(rows: &Rows, summary: Summary, mut exec: Exec) -> Result<Summary> {
+    /// Up to this many times as many, the values themselves cost less than a risk of finer cells.
+    const VALUES_PER_CELL: usize = 8;
     /// With fewer distinct values in the typical stretches, it is quick to count them all.
     const MANY_VALUES: usize = 2_000;
     let (cells, width) = match summary.grading {
@@ -26,7 +28,7 @@ pub(super) fn ties(rows: &Rows, summary: &Summary, mut exec: Exec) -> Result<Tie
     let mut counted = |stretches: &[Range<f64>], are_typical: bool| {
         let mut values = count(rows, stretches, &exec.step(0.5))?;
         values.iter_mut().for_each(|value| value.scale(1.0 / summary.total_weight));
-        Ok(Ties { values, are_typical, uncounted_noise: 1.0 })
+        Ok::<_, Error>(Ties { values, are_typical, uncounted_noise: 1.0 })
     };
     let probe = Probe { rows, cells: &summary.atoms, values: OnceCell::new() };
     let suspects =
@@ -37,10 +39,15 @@ pub(super) fn ties(rows: &Rows, summary: &Summary, mut exec: Exec) -> Result<Tie
         let typical = counted(&typical_stretches(&summary.atoms, rows.len()), true)?;
         let [pairs, own] = totals(&typical.values, |it| [it.mass * it.mass, it.self_pairs]);
         if typical.values.len() > MANY_VALUES && are_explained(&cells, width, pairs / own) {
-            return Ok(typical);
+            return Ok(Summary { ties: Some(typical.into()), ..summary });
         }
     }
-    counted(&stretches, false)
+    let ties = counted(&stretches, false)?;
+    Ok(if stretches == [EVERYWHERE] && ties.values.len() <= VALUES_PER_CELL * cells.len() {
+        Summary { atoms: ties.values, cell_width: 0.0, grading: None, ..summary }
+    } else {
+        Summary { ties: Some(ties.into()), ..summary }
+    })
 }
 
 /// So many give the number of copies of a draw to 2% or 3%.

@@ -98,8 +98,10 @@ impl Summary {
         let mut summary =
             if rows.weights.is_none() { summary.divided([size; 2]) } else { summary.normalised() };
         if cell_width > 0.0 {
-            summary.ties =
-                Some(ties.map_or_else(|| copies::ties(rows, &summary, exec).map(Arc::new), Ok)?);
+            summary = match ties {
+                Some(_) => Self { ties, ..summary },
+                None => copies::with_ties(rows, summary, exec)?,
+            };
         }
         Ok(if rows.has_counts { Self { size: summary.total_weight, ..summary } } else { summary })
     }
