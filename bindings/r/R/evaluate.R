@@ -1,13 +1,7 @@
 predict.kernfold <- function(object, newdata = object$x, log = FALSE, deriv = 0,
                              ..., threads = NULL) {
   if (...length() > 0L) refuse_unused(...names(), ...length())
-  query <- list(log = log, deriv = deriv)
-  # A helper's call would take longer than evaluating a hundred points.
-  if (is.numeric(newdata) && is.null(attributes(newdata))) {
-    stored <- .subset2(object, "stored")
-    return(.Call(c_evaluate, stored, query, newdata, threads))
-  }
-  evaluate(object, query, newdata, "newdata", threads)
+  evaluate(object, list(log = log, deriv = deriv), newdata, "newdata", threads)
 }
 
 predict.kernfold_joint <- function(object, newdata = NULL, log = FALSE,
