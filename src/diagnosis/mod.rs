@@ -46,6 +46,9 @@ pub(crate) struct Diagnosis {
     pub effective_size: f64,
     /// The number of copies of each independent draw, where they repeat as Metropolis leaves them.
     pub copies: f64,
+    /// From 0 to 1: how surely equal values are one observation, however many they are. Neither a
+    /// lattice nor heaps then explain them.
+    pub unexplained: f64,
     /// Whether any two observations are equal.
     has_ties: bool,
     /// `None` if that is the whole summary.
@@ -78,6 +81,7 @@ impl Diagnosis {
             excess_noise: summary.ties.as_ref().map_or(1.0, |ties| ties.uncounted_noise),
             effective_size: summary.independent_size(),
             copies: 1.0,
+            unexplained: 0.0,
             has_ties: false,
             smooth: None,
         };
@@ -141,10 +145,10 @@ impl Diagnosis {
         // Ties are copies of draws only if nothing else explains them, and they look the part: many
         // values, with counts no more varied than about geometric ones, for which this is under 2.
         let variation = noise * distinct / size;
-        let mut likeness = (1.0 - lattice.evidence())
+        self.unexplained = (1.0 - lattice.evidence())
             * ramp(noise, 1.1, CLEARLY_RAISED)
-            * ramp(distinct, 3.0 * FEW_VALUES, 6.0 * FEW_VALUES)
-            * ramp(variation, 5.0, 3.0);
+            * ramp(distinct, 3.0 * FEW_VALUES, 6.0 * FEW_VALUES);
+        let mut likeness = self.unexplained * ramp(variation, 5.0, 3.0);
         if let Some(heaps) = &heaps {
             // Tall values that make little of the noise are only its tail. As they make more, they
             // first coarsen the resolution, and once that hides them they stop counting as noise.
@@ -158,6 +162,7 @@ impl Diagnosis {
             self.step = self.step.max(hidden * heaps.step);
             self.least_bandwidth = self.least_bandwidth.max(hidden * heaps.least_bandwidth);
             self.excess_noise /= ratio.powf(hidden * ramp(ratio, 2.0, 4.0));
+            self.unexplained *= 1.0 - hidden;
             likeness *= 1.0 - dominance;
         }
         self.excess_noise = self.excess_noise.powf(ramp(distinct, FEW_VALUES, 2.0 * FEW_VALUES));

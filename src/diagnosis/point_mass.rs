@@ -82,8 +82,36 @@ fn outliers(values: &[Atom], size: f64) -> Vec<(usize, f64)> {
         }
         cuts.extend((share > 0.0).then_some((index, share * tallness)));
     }
-    cuts.sort_unstable_by_key(|&(index, _)| index);
+    // Large heaps have residuals as great as a point mass's, and so hide it. But they follow the
+    // density, which zeros and top codes at the ends of the sample do not.
+    for &(residual, _, index) in ranked.iter().filter(|it| it.0 > least) {
+        let share = match index {
+            0 => over_heaps(values.iter()),
+            _ if index == values.len() - 1 => over_heaps(values.iter().rev()),
+            _ => continue,
+        };
+        cuts.extend((share > 0.0).then_some((index, share * ramp(residual / least, 1.0, 1.5))));
+    }
+    cuts.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
+    cuts.dedup_by_key(|&mut (index, _)| index);
     cuts
+}
+
+/// From 0 to 1: how far the first of the `values` is above any of the next, as far as it takes to
+/// pass as much mass again and three heaps. A heap has over the root of its copies.
+fn over_heaps<'a>(mut values: impl Iterator<Item = &'a Atom>) -> f64 {
+    /// A rounder value may well have several times the copies of the heaps beside it.
+    const TALL: [f64; 2] = [4.0, 6.0];
+    let Some(end) = values.next() else { return 0.0 };
+    let (mut passed, mut heaps, mut tallest) = (0.0, 0, 0.0_f64);
+    for value in values {
+        (passed, tallest) = (passed + value.mass, tallest.max(value.mass));
+        heaps += usize::from(value.copies().powi(2) > end.copies());
+        if passed > end.mass && heaps >= 3 {
+            return ramp(end.mass / tallest, TALL[0], TALL[1]);
+        }
+    }
+    0.0
 }
 
 /// The `summary` with these `atoms`, which lack the point masses unless they are cells.

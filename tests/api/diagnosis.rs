@@ -222,6 +222,39 @@ fn a_long_resample_is_worth_its_distinct_draws_and_hides_no_heaps() {
 }
 
 #[test]
+fn heaps_do_not_hide_zeros_and_a_top_code() {
+    for n in [5_000, 200_000] {
+        let income = |(row, z): (usize, &f64)| {
+            let step = [1.0, 1000.0][row % 2];
+            (((10.5 + 0.7 * z).exp() / step).round() * step).min(150_000.0)
+        };
+        let earners = Vec::from_iter(data::normals(n, 23).iter().enumerate().map(income));
+        let values = [earners, vec![0.0; n / 20]].concat();
+        let fit = fit_by(&values, Method::Multiscale);
+        assert_eq!(Vec::from_iter(fit.point_masses().iter().map(|it| it.value)), [0.0, 150_000.0]);
+        assert_close(fit.cdf(0.0), 1.0 / 21.0, 0.02);
+    }
+}
+
+#[test]
+fn an_importance_resample_has_no_needles_in_its_tail() {
+    for (n, seed) in [(5_000, 24), (5_000, 25), (100_000, 26)] {
+        // Draws from N(0, 1), with as many copies as make them stand for N(2, 1).
+        let (rng, mut values) = (&mut data::rng(seed), Vec::new());
+        for z in data::normals(n, seed) {
+            let copies: f64 = rng.sample(Poisson::new(2.0 * (2.0 * z - 2.0).exp()).unwrap());
+            values.extend(std::iter::repeat_n(z, copies as usize));
+        }
+        let fit = fit_by(&values, Method::Multiscale);
+        let is_smooth =
+            |x: f64| fit.point_masses().iter().all(|it| (it.value - x).abs() > it.reach);
+        let smooth = Vec::from_iter(fit.modes().into_iter().filter(|mode| is_smooth(mode.x)));
+        assert_eq!(smooth.len(), 1, "{smooth:?}");
+        assert_close(smooth[0].density, (2.0 * PI).powf(-0.5), 0.25);
+    }
+}
+
+#[test]
 fn giving_chains_never_makes_the_estimate_rougher() {
     let rng = &mut data::rng(8);
     let pool = data::normals(4_000, 9);

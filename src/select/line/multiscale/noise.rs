@@ -17,11 +17,39 @@ pub(super) fn with_dependent_pairs<'a>(
     if for_ties == 1.0 && for_chains == 1.0 {
         return Cow::Borrowed(&summary.atoms);
     }
-    let inflated = |&atom: &Atom| {
-        let copies = for_ties.min(atom.copies()).max(for_chains);
+    let mut values = summary.values();
+    let in_atom = |(index, atom): (usize, &Atom)| {
+        let next = summary.atoms.get(index + 1).map_or(f64::INFINITY, |next| next.position);
+        let count = skip(values, 0, |value| value.position <= atom.position.midpoint(next));
+        copies_among(values.split_off(..count).unwrap_or_default(), diagnosis)
+    };
+    let local = Vec::from_iter(summary.atoms.iter().enumerate().map(in_atom));
+    let inflated = |(index, &atom): (usize, &Atom)| {
+        // After importance resampling, the values in one tail have far more copies than the rest.
+        // A value that has far more than its neighbours is a feature of the density, and stays so.
+        let beside = |other: usize| local.get(other).copied().unwrap_or(1.0);
+        let hereabouts = local[index].min(beside(index.wrapping_sub(1)).max(beside(index + 1)));
+        let copies = for_ties.min(atom.copies()).max(hereabouts).max(for_chains);
         Atom { self_pairs: copies * atom.self_pairs, ..atom }
     };
-    summary.atoms.iter().map(inflated).collect()
+    summary.atoms.iter().enumerate().map(inflated).collect()
+}
+
+/// The copies of a typical observation among some `values`, as far as they are sure to be one.
+fn copies_among(values: &[Atom], diagnosis: &Diagnosis) -> f64 {
+    let masses = &diagnosis.point_masses;
+    let is_smooth = |value: &&Atom| {
+        let after =
+            masses.partition_point(|it| it.value < value.position && !it.holds(value.position));
+        !masses.get(after).is_some_and(|it| it.holds(value.position))
+    };
+    let add = |[all, own]: [f64; 2], value: &Atom| {
+        [all + value.mass * value.mass, own + value.self_pairs]
+    };
+    match values.iter().filter(is_smooth).fold([0.0; 2], add) {
+        [all, own] if all > own && own > 0.0 => (all / own).powf(diagnosis.unexplained),
+        _ => 1.0,
+    }
 }
 
 /// Evenly spaced heaps average out under a kernel that hides them, but uneven ones stay as noise.
