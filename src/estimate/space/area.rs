@@ -1,11 +1,16 @@
 //! The area of an estimate with the linear boundary kernel, which is only roughly 1.
 
+use glam::DVec3;
+
 use super::{Estimator, Sampler};
 use crate::base::error::Result;
 use crate::base::exec::Exec;
 use crate::base::kernel::Kernel;
+use crate::base::lattice::evenly_spread;
 use crate::base::quadrature;
+use crate::base::random::uniforms;
 use crate::base::support::{Boundary, Support};
+use crate::estimate::line::default_tol;
 use crate::sum::space::{DEEP, Extent};
 use crate::summary::space::cloud::systematic;
 
@@ -84,23 +89,72 @@ impl Estimator {
         Ok(Some([area, square].map(|sum| sum / self.frame().root.determinant())))
     }
 
-    /// Only the kernels that a bound reaches gain or lose any area.
-    fn area_by_probes(&self, effort: f64, exec: &Exec) -> Result<f64> {
-        let (bumps, points) = (&self.sum.bumps, &self.sum.bumps.cloud.points);
-        // In order of depth, which most of the weight's variation follows.
-        let ranked = (0..points.len()).map(|index| (bumps.depth(index) as f32, index));
-        let mut near: Vec<(f32, usize)> =
-            ranked.filter(|&(depth, _)| depth < DEEP as f32).collect();
-        near.sort_unstable_by_key(|&(depth, _)| depth.to_bits());
-        let masses = || near.iter().map(|&(_, index)| points[index].mass);
-        let mass: f64 = masses().sum();
-        let count = (PROBES * effort * mass.sqrt()).ceil() as usize;
-        let picks: Vec<usize> =
-            systematic(masses(), mass, count).iter().map(|&k| near[k].1).collect();
-        let probes = Sampler::new(self).cover(&picks, exec)?;
-        let gain: f64 = probes.iter().map(|probe| probe.weight - 1.0).sum();
-        Ok(1.0 + mass * gain / count.max(1) as f64)
+    /// A key that brings together the points that the bounds treat alike, so that the rules are
+    /// stratified: the interleaved bits of a place on each axis, which is finest near its bounds.
+    fn depth_key(&self, index: usize) -> u64 {
+        /// In bandwidths: about how far in a bound changes a kernel's area.
+        const DECAY: f64 = 1.5;
+        let bumps = &self.sum.bumps;
+        let x = bumps.cloud.points[index].position;
+        let widths = bumps.frame.widths * bumps.scale(index);
+        let places = [0, 1, 2].map(|axis| {
+            let (support, x) = (&self.supports[axis], x[axis]);
+            let half = (-support.depth(x).max(0.0) / widths[axis] / DECAY).exp() / 2.0;
+            let place = if x - support.lower > support.upper - x { 0.5 + half } else { 0.5 - half };
+            if support.is_linear() { (place * f64::from(u16::MAX)) as u64 } else { 0 }
+        });
+        let add_bit = |key, bit| places.iter().fold(key, |key, at| (key << 1) | ((at >> bit) & 1));
+        (0..u16::BITS).rev().fold(0, add_bit)
     }
+
+    /// Only the kernels that a bound reaches gain or lose any area.
+    ///
+    /// Where an adaptive estimate's scales change abruptly, the boundary kernel can put much of the
+    /// area where few probes fall. So several randomly shifted rules are extended until they agree.
+    fn area_by_probes(&self, effort: f64, exec: &Exec) -> Result<f64> {
+        const RULES: usize = 16;
+        /// The standard errors that must fit within the default `tol`.
+        const STANDARD_ERRORS: f64 = 3.0;
+        const MOST_PROBES: usize = 1 << 22;
+        let (bumps, points) = (&self.sum.bumps, &self.sum.bumps.cloud.points);
+        let mut near = Vec::from_iter((0..points.len()).filter(|&index| bumps.depth(index) < DEEP));
+        near.sort_by_cached_key(|&index| self.depth_key(index));
+        let masses = || near.iter().map(|&index| points[index].mass);
+        let mass: f64 = masses().sum();
+        let length = (PROBES * effort * mass.sqrt() / RULES as f64).ceil() as usize;
+        if length == 0 {
+            return Ok(1.0);
+        }
+        let picks = systematic(masses(), mass, RULES * length);
+        let (sampler, dimensions, mut uniform) =
+            (Sampler::new(self), self.frame().dimensions, uniforms(0));
+        let shifts = [(); RULES].map(|()| DVec3::new(uniform(), uniform(), uniform()));
+        let (mut gains, mut terms, mut area) = ([0.0; RULES], vec![0.0; picks.len()], 1.0);
+        for round in 0..MOST_PROBES.div_ceil(picks.len()) {
+            let rule = |k: usize| (k + round) % RULES;
+            exec.fill(&mut terms, sampler.nanoseconds(), |k| {
+                let even = evenly_spread(dimensions, round * length + k / RULES);
+                let (place, stretch) = towards_faces((even + shifts[rule(k)]).fract(), dimensions);
+                stretch * (sampler.probe(near[picks[k]], place).weight - 1.0)
+            })?;
+            terms.iter().enumerate().for_each(|(k, term)| gains[rule(k)] += term);
+            let (gain, each) =
+                (gains.iter().sum::<f64>(), mass / ((round + 1) * terms.len()) as f64);
+            let scatter: f64 = gains.iter().map(|part| (part - gain / RULES as f64).powi(2)).sum();
+            area = 1.0 + each * gain;
+            if STANDARD_ERRORS * each * scatter.sqrt() <= area * default_tol(dimensions) {
+                break;
+            }
+        }
+        Ok(area)
+    }
+}
+
+/// A point of the unit square or cube moved by 3t² − 2t³, and the Jacobian of that. The boundary
+/// kernel is largest at the faces, and the integrand becomes periodic, which suits the rule.
+fn towards_faces(t: DVec3, dimensions: usize) -> (DVec3, f64) {
+    let slopes = (6.0 * t * (1.0 - t)).to_array();
+    (t * t * (3.0 - 2.0 * t), slopes[..dimensions].iter().product())
 }
 
 /// The ends of panels that grow from the `finest` at a linear bound to the `widest`.

@@ -70,14 +70,23 @@ impl<'a> Sampler<'a> {
         ([0, 1, 2].map(|axis| supports[axis].fold(x[axis])).into(), share)
     }
 
+    /// The probe that `uniforms` pick under the kernel of one point.
+    pub fn probe(&self, index: usize, uniforms: DVec3) -> Probe {
+        let (position, share) = self.place(index, uniforms);
+        let (plain, factor) = self.estimator.parts(position);
+        Probe { position, weight: share * factor, height: plain * factor }
+    }
+
+    /// About how long one probe takes.
+    pub fn nanoseconds(&self) -> f64 {
+        NANOSECONDS + self.estimator.nanoseconds()
+    }
+
     /// Evenly spread places under the kernels of `picks`, whose weights have the area as their mean.
-    pub fn cover(&self, picks: &[usize], exec: &Exec) -> Result<Vec<Probe>> {
+    fn cover(&self, picks: &[usize], exec: &Exec) -> Result<Vec<Probe>> {
         let mut probes = vec![Probe::default(); picks.len()];
-        exec.fill(&mut probes, NANOSECONDS + self.estimator.nanoseconds(), |k| {
-            let uniforms = evenly_spread(self.estimator.frame().dimensions, k);
-            let (position, share) = self.place(picks[k], uniforms);
-            let (plain, factor) = self.estimator.parts(position);
-            Probe { position, weight: share * factor, height: plain * factor }
+        exec.fill(&mut probes, self.nanoseconds(), |k| {
+            self.probe(picks[k], evenly_spread(self.estimator.frame().dimensions, k))
         })?;
         Ok(probes)
     }

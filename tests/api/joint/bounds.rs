@@ -1,5 +1,7 @@
 //! Bounds on each axis.
 
+use std::f64::consts::{FRAC_PI_2, PI};
+
 use kernfold::{BandwidthMatrix, Boundary, Exec, JointFit, Kde, Kernel, Support};
 use rand::RngExt;
 
@@ -129,6 +131,41 @@ fn bounded_fits_keep_to_tol_and_have_area_one() {
         let error = fast.iter().zip(&slow).map(|(a, b)| (a - b).abs() / peak).fold(0.0, f64::max);
         assert!(error <= fit.tol(), "case {case}: {error:.2e}");
         let area = area(&fit, &vec![(0.0, 1.0); dimensions], [0, 0, 150, 36][dimensions]);
+        assert!((area - 1.0).abs() <= fit.tol(), "case {case}: area {area}");
+    }
+}
+
+/// Between a few heaps the scales change abruptly, and the boundary kernel has tall, thin ridges.
+#[test]
+fn adaptive_fits_of_a_few_points_have_area_one() {
+    let mut rng = data::rng(3);
+    for case in 0..12 {
+        let (dimensions, upper) = ([2, 3, 3][case % 3], [0.3, 1.0, 2.5, 4.0][case / 3]);
+        let heaps = |_| {
+            let places =
+                (0..2 + case % 5).map(|_| upper * rng.random_range(-0.2..0.9_f64).max(0.0));
+            let mut column: Vec<f64> = places.collect();
+            column.extend([column[0]; 6]);
+            column
+        };
+        let columns: Vec<_> = (0..dimensions).map(heaps).collect();
+        let matrix = BandwidthMatrix::full(&covariance(&vec![1.0; dimensions], 0.7)).unwrap();
+        let supports = vec![between(0.0, upper, Boundary::Linear); dimensions];
+        let options = Kde::new().bandwidth(matrix).supports(&supports);
+        let fit = options.adaptive([1.0, 0.5][case % 2]).fit_joint(sample(&columns)).unwrap();
+
+        // The midpoint rule in θ, for x = upper × sin²θ, has most of its nodes near the bounds.
+        let count = [0, 0, 300, 50][dimensions];
+        let rule = Vec::from_iter(data::midpoints(count).into_iter().map(|share| {
+            let (sin, cos) = (FRAC_PI_2 * share).sin_cos();
+            (upper * sin * sin, upper * PI * sin * cos / count as f64)
+        }));
+        let term = |index: usize| {
+            let along = (0..dimensions as u32).map(|axis| rule[index / count.pow(axis) % count]);
+            let (x, weights): (Vec<f64>, Vec<f64>) = along.unzip();
+            fit.pdf(&x).unwrap() * weights.iter().product::<f64>()
+        };
+        let area: f64 = (0..count.pow(dimensions as u32)).map(term).sum();
         assert!((area - 1.0).abs() <= fit.tol(), "case {case}: area {area}");
     }
 }
