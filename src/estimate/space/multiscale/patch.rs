@@ -71,8 +71,8 @@ impl Patch {
 
     /// The integral over the support of the density of this patch and those below it.
     pub fn area(&self, coordinates: &Coordinates) -> f64 {
-        let own = |patch: &Self| {
-            let Tiling { tiles, mut values, coverage, .. } = patch.tiling(coordinates);
+        let own = |patch: &Self, slab: Grid| {
+            let Tiling { tiles, mut values, coverage, .. } = patch.tiling(&slab, coordinates);
             let sums = vectorised(
                 #[inline(always)]
                 || {
@@ -86,13 +86,29 @@ impl Patch {
             );
             sums.iter().sum::<f64>() * tiles.cell_volume()
         };
-        self.all().into_iter().map(own).sum()
+        let whole = |patch: &Self| patch.slabs().map(|slab| own(patch, slab)).sum::<f64>();
+        self.all().into_iter().map(whole).sum()
     }
 
-    fn tiling(&self, coordinates: &Coordinates) -> Tiling {
+    /// Runs of the grid's planes whose splines cover it once, and whose tiles stay in the cache.
+    fn slabs(&self) -> impl Iterator<Item = Grid> + use<> {
+        const CELLS: usize = 6;
+        let (grid, planes) = (self.grid, self.grid.shape[2]);
+        let cells = if grid.dimensions == 2 || grid.wraps[2] { planes } else { CELLS };
+        (0..planes.saturating_sub(3).max(1)).step_by(cells).map(move |first| {
+            let mut slab = grid;
+            slab.first[2] += first as i64;
+            slab.shape[2] = (cells + 3).min(planes - first);
+            slab
+        })
+    }
+
+    /// The tiles on a `grid` that is some or all of the patch's planes.
+    fn tiling(&self, grid: &Grid, coordinates: &Coordinates) -> Tiling {
         /// The widest tile, and the fewest to a cell's side, in two and in three dimensions.
         const FINENESS: [(f64, f64); 2] = [(0.125, 2.0), (0.25, 1.0)];
-        let (grid, dimensions) = (&self.grid, self.grid.dimensions);
+        let dimensions = grid.dimensions;
+        let before = (grid.first[2] - self.grid.first[2]) as usize * grid.shape[0] * grid.shape[1];
         let (widest, fewest) = FINENESS[dimensions - 2];
         let parts = (grid.step / widest).max(fewest) as i64;
         let mut tiles = Grid { step: grid.step / parts as f64, ..*grid };
@@ -103,7 +119,7 @@ impl Patch {
             tiles.shape[axis] = (grid.shape[axis] - cut) * parts as usize;
             shift[axis] = tiles.step / 2.0;
         }
-        let values = grid.combine(&self.log_density, &tiles, |tile| {
+        let values = grid.combine(&self.log_density[before..][..grid.len()], &tiles, |tile| {
             let within = (tile.rem_euclid(parts) as f64 + 0.5) / parts as f64;
             (tile.div_euclid(parts) - 1, stencil(1.0 + within).1)
         });
@@ -130,7 +146,7 @@ impl Patch {
     /// Visits the tiles of the part that no child covers, but for those of negligible density.
     pub fn for_each_tile(&self, coordinates: &Coordinates, mut visit: impl FnMut(Tile)) {
         const NEGLIGIBLE: f64 = -21.0;
-        let Tiling { tiles, shift, values, coverage } = self.tiling(coordinates);
+        let Tiling { tiles, shift, values, coverage } = self.tiling(&self.grid, coordinates);
         let strides = [1, tiles.shape[0], tiles.shape[0] * tiles.shape[1]];
         let rise = |index: usize, axis: usize, node: i64| {
             let (span, stride) = (tiles.span(axis), strides[axis]);

@@ -1,6 +1,7 @@
 //! From the widest rung to the narrowest: each corrects the estimate so far, by as much as
 //! cross-validation in the neighbourhood supports.
 
+use std::borrow::Cow;
 use std::cell::Cell;
 
 use glam::DVec3;
@@ -12,6 +13,7 @@ use super::rows::Batch;
 use super::rung::{self, Masses};
 use super::tails::Tails;
 use super::weights::weigh;
+use super::window::{occupied, rows_of, within};
 use crate::base::dyadic::Grid;
 use crate::base::error::Result;
 use crate::base::exec::{Exec, vectorised};
@@ -32,11 +34,13 @@ struct Effort {
     most_nodes: usize,
     /// Whether masses that a bound cuts are integrated at half the step, which is far more exact.
     halves_at_bounds: bool,
+    /// Whether a rung keeps to the part of its grid that has masses within the kernel's reach.
+    crops: bool,
 }
 
 const EFFORTS: [Effort; 2] = [
-    Effort { tried_step: 0.125, most_nodes: 1 << 18, halves_at_bounds: true },
-    Effort { tried_step: 0.25, most_nodes: 1 << 19, halves_at_bounds: false },
+    Effort { tried_step: 0.125, most_nodes: 1 << 18, halves_at_bounds: true, crops: false },
+    Effort { tried_step: 0.25, most_nodes: 1 << 19, halves_at_bounds: false, crops: true },
 ];
 
 /// What the rungs need to know of one cluster.
@@ -71,6 +75,20 @@ struct Draft {
     leverage: Vec<f64>,
     /// Whether any rung has had weight, here or on a finer grid.
     has_changed: bool,
+}
+
+/// The box of a grid that a rung works on, and what does not depend on the rung.
+struct Window<'a> {
+    grid: Grid,
+    masses: Cow<'a, [f64]>,
+    coverage: Option<Vec<f64>>,
+    /// The grid of half the step and its coverage, if masses are integrated on that.
+    halved: Option<(Grid, Option<Vec<f64>>)>,
+    /// 0 at the outermost nodes, which lack what lies beyond them, and 1 elsewhere.
+    whole: Vec<f64>,
+    taper: Vec<f64>,
+    /// What leaves with one of the observations at each node.
+    own: Vec<f64>,
 }
 
 impl Ladder<'_> {
@@ -121,12 +139,12 @@ impl Ladder<'_> {
 impl Descent<'_> {
     /// Applies a grid's rungs, and then those of finer grids where they could win.
     fn descend(&self, draft: &mut Draft, counts: Counts, source: Source) -> Result<()> {
-        let (grid, promising) = (draft.patch.grid, self.apply_rungs(draft, &counts)?);
+        let (grid, (window, promising)) = (draft.patch.grid, self.apply_rungs(draft, &counts)?);
         if WIDTH * grid.step / 2.0 < self.ladder.least_bandwidth {
             return Ok(());
         }
         let mut children = Vec::new();
-        for (low, high) in boxes(&grid, &promising, RIM as i64) {
+        for (low, high) in boxes(&window, &promising, RIM as i64) {
             let child = grid.finer(low, high);
             if child.len() <= self.effort.most_nodes.min(self.nodes_left.get()) {
                 self.nodes_left.set(self.nodes_left.get() - child.len());
@@ -163,34 +181,52 @@ impl Descent<'_> {
         Ok(())
     }
 
-    /// Applies a grid's rungs, and marks the nodes at which finer ones could win.
-    fn apply_rungs(&self, draft: &mut Draft, counts: &Counts) -> Result<Vec<bool>> {
-        /// A finer grid is tried where the last rung had this weight and has these neighbours.
-        const WON: (f64, f64) = (0.2, 4.0);
-        /// And down to the tried step, where it has these.
-        const CROWDED: f64 = 30.0;
-        let grid = draft.patch.grid;
+    fn window<'c>(&self, counts: &'c Counts, grid: Grid) -> Window<'c> {
         let coverage = self.ladder.coordinates.coverage(&grid, DVec3::ZERO);
         let halved = coverage.as_ref().filter(|_| self.effort.halves_at_bounds).map(|_| {
             let halved = grid.halved();
             (halved, self.ladder.coordinates.coverage(&halved, DVec3::ZERO))
         });
-        // The outermost nodes lack what lies beyond them.
         let whole = grid.inwards(|depth| f64::from(depth + 1 >= RIM));
-        let taper = taper(&grid);
+        let masses = within(&counts.grid, &counts.masses, &grid);
         let own = match &counts.pairs {
-            Some(pairs) => zip(pairs, &counts.masses, |pairs, mass| {
+            Some(pairs) => zip(&within(&counts.grid, pairs, &grid), &masses, |pairs, mass| {
                 pairs / (mass * self.share).max(f64::MIN_POSITIVE)
             }),
             None => vec![1.0; grid.len()],
         };
-        let (mut has_won, mut findings) = (vec![false; grid.len()], Vec::new());
-        for (index, width) in widths(&grid).into_iter().enumerate() {
-            let log_bandwidth = (width * grid.step).ln();
-            let unit = self.share.max(self.mass * (self.ladder.dependent_share)(width * grid.step));
-            let observed = zip(&counts.masses, &whole, |mass, whole| mass * whole / unit);
-            let log_density = &draft.patch.log_density;
-            let (expected, volume) = match &halved {
+        Window { grid, masses, coverage, halved, whole, taper: taper(&grid), own }
+    }
+
+    /// The box in which a rung of this `width` has anything to correct, where one observation has
+    /// a mass of `unit`. One outlier can make the widest grid ten times as large as that.
+    fn reached(&self, patch: &Patch, counts: &Counts, width: f64, unit: f64) -> Grid {
+        if !self.effort.crops {
+            return patch.grid;
+        }
+        let least = rung::NEGLIGIBLE * unit;
+        let least_log = (least / (self.mass * patch.grid.cell_volume())).ln();
+        let counts = |k: usize| counts.masses[k] >= least || patch.log_density[k] >= least_log;
+        occupied(&patch.grid, counts, rung::reach(width) + RIM)
+    }
+
+    /// Applies a grid's rungs, and marks the nodes of a box at which finer ones could win.
+    fn apply_rungs(&self, draft: &mut Draft, counts: &Counts) -> Result<(Grid, Vec<bool>)> {
+        /// A finer grid is tried where the last rung had this weight and has these neighbours.
+        const WON: (f64, f64) = (0.2, 4.0);
+        /// And down to the tried step, where it has these.
+        const CROWDED: f64 = 30.0;
+        let (full, mut last) = (draft.patch.grid, None::<(Window, _, _)>);
+        for (index, width) in widths(&full).into_iter().enumerate() {
+            let log_bandwidth = (width * full.step).ln();
+            let unit = self.share.max(self.mass * (self.ladder.dependent_share)(width * full.step));
+            let grid = self.reached(&draft.patch, counts, width, unit);
+            let kept = last.take().map(|(window, ..)| window).filter(|it| it.grid == grid);
+            let window = kept.unwrap_or_else(|| self.window(counts, grid));
+            let Window { coverage, halved, whole, taper, own, .. } = &window;
+            let observed = zip(&window.masses, whole, |mass, whole| mass * whole / unit);
+            let log_density = &within(&full, &draft.patch.log_density, &grid);
+            let (expected, volume) = match halved {
                 Some((halved, coverage)) => {
                     let refined = grid.refine(log_density, halved);
                     let expected = expected(halved, &refined, coverage.as_deref());
@@ -199,31 +235,36 @@ impl Descent<'_> {
                 None => (expected(&grid, log_density, coverage.as_deref()), grid.cell_volume()),
             };
             let scale = self.mass / unit * volume;
-            let expected = zip(&expected, &whole, |density, whole| scale * density * whole);
-            let masses = Masses { observed: &observed, expected: &expected, own: &own };
-            findings = rung::fit(&grid, width, &masses, &self.ladder.exec)?;
-            let weights = match self.ladder.adjusted {
+            let expected = zip(&expected, whole, |density, whole| scale * density * whole);
+            let masses = Masses { observed: &observed, expected: &expected, own };
+            let findings = rung::fit(&grid, width, &masses, &self.ladder.exec)?;
+            let mut weights = match self.ladder.adjusted {
                 _ if grid.step == WIDEST_STEP && index == 0 => vec![1.0; grid.len()],
                 Some((earlier, factor)) => follow(earlier, &grid, log_bandwidth - factor.ln()),
-                None => weigh(&grid, width, &masses, &findings, &draft.leverage),
+                None => {
+                    weigh(&grid, width, &masses, &findings, &within(&full, &draft.leverage, &grid))
+                }
             };
             let Draft { patch, leverage, has_changed } = draft;
-            for (k, finding) in findings.iter().enumerate() {
-                let weight = weights[k] * taper[k];
-                patch.log_density[k] += weight * finding.log_ratio;
-                patch.log_bandwidth[k] += weight * (log_bandwidth - patch.log_bandwidth[k]);
-                leverage[k] += weight * (finding.leverage - leverage[k]);
+            for (k, node) in rows_of(&full, &grid).flatten().enumerate() {
+                let (finding, weight) = (findings[k], weights[k] * taper[k]);
+                weights[k] = weight;
+                patch.log_density[node] += weight * finding.log_ratio;
+                patch.log_bandwidth[node] += weight * (log_bandwidth - patch.log_bandwidth[node]);
+                leverage[node] += weight * (finding.leverage - leverage[node]);
                 *has_changed |= weight > 0.0;
-                has_won[k] = weight > WON.0;
             }
+            last = Some((window, findings, weights));
         }
+        let (Window { grid, coverage, taper, .. }, findings, weights) =
+            last.expect("a grid has rungs");
         let crowded = if grid.step > self.effort.tried_step { CROWDED } else { f64::INFINITY };
         let is_promising = |k: usize| {
             let is_inside =
                 taper[k] > 0.0 && coverage.as_ref().is_none_or(|shares| shares[k] > 0.0);
-            is_inside && findings[k].neighbours > if has_won[k] { WON.1 } else { crowded }
+            is_inside && findings[k].neighbours > if weights[k] > WON.0 { WON.1 } else { crowded }
         };
-        Ok((0..grid.len()).map(is_promising).collect())
+        Ok((grid, (0..grid.len()).map(is_promising).collect()))
     }
 }
 

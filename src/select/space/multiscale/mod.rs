@@ -16,6 +16,7 @@ mod rung;
 mod tails;
 mod ties;
 mod weights;
+mod window;
 
 use std::sync::Arc;
 

@@ -13,7 +13,7 @@ const LANES: usize = 8;
 type Lanes = [f64; LANES];
 
 /// With less than this seen and expected under the kernel, the correction is taken to be none.
-const NEGLIGIBLE: f64 = FLOOR / 300.0;
+pub(super) const NEGLIGIBLE: f64 = FLOOR / 300.0;
 
 /// What a rung finds at a node.
 #[derive(Clone, Copy, Debug, Default)]
@@ -32,6 +32,13 @@ pub(super) struct Masses<'a> {
     pub expected: &'a [f64],
     /// What leaves with one of the observations at each node.
     pub own: &'a [f64],
+}
+
+/// The steps from the centre to the last node under a kernel of this `width`.
+pub(super) fn reach(width: f64) -> usize {
+    /// In bandwidths. What is cut off is cut from the observed and the expected alike.
+    const REACH: f64 = 3.0;
+    (REACH * width + 0.01) as usize
 }
 
 /// The findings at every node, for a kernel whose standard deviation is `width` steps.
@@ -121,13 +128,11 @@ struct Taps {
 
 impl Taps {
     fn new(width: f64) -> Self {
-        /// In bandwidths. What is cut off is cut from the observed and the expected alike.
-        const REACH: f64 = 3.0;
         let tap = |lag: u32| {
             let u = f64::from(lag) / width;
             [1.0, u, u * u].map(|power| power * (-u * u / 2.0).exp())
         };
-        let taps = (0..=(REACH * width + 0.01) as u32).map(tap).collect();
+        let taps = (0..=reach(width) as u32).map(tap).collect();
         Self { taps, blur: 1.0 / (3.0 * width * width) }
     }
 
