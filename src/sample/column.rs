@@ -150,6 +150,19 @@ pub(crate) fn map_rows_into(
     exec: &Exec,
     f: impl Fn([f64; 3]) -> f64 + Sync,
 ) -> Result<()> {
+    map_blocks_into(columns, out, nanoseconds, exec, |[xs, ys, zs], out| {
+        (0..out.len()).for_each(|row| out[row] = f([xs[row], ys[row], zs[row]]));
+    })
+}
+
+/// The same for a function of up to [`BLOCK`] rows at a time.
+pub(crate) fn map_blocks_into(
+    columns: &[Column],
+    out: &mut [f64],
+    nanoseconds: f64,
+    exec: &Exec,
+    f: impl Fn([&[f64]; 3], &mut [f64]) + Sync,
+) -> Result<()> {
     for (index, column) in columns.iter().enumerate() {
         let (given, room) = (column.len(), out.len());
         if given != room {
@@ -157,8 +170,16 @@ pub(crate) fn map_rows_into(
             return Err(Error::new(ErrorKind::LengthMismatch, message).at_column(index));
         }
     }
-    let at = |row: usize| [0, 1, 2].map(|axis| columns.get(axis).map_or(0.0, |c| c.get(row)));
-    exec.fill(out, nanoseconds, |row| f(at(row)))
+    exec.share_slices(out, nanoseconds, |first, out| {
+        let mut buffers: [Vec<f64>; 3] = Default::default();
+        for (first, out) in (first..).step_by(BLOCK).zip(out.chunks_mut(BLOCK)) {
+            let mut axes = [&[0.0; BLOCK][..out.len()]; 3];
+            for ((axis, column), buffer) in axes.iter_mut().zip(columns).zip(&mut buffers) {
+                *axis = column.block(first..first + out.len(), buffer);
+            }
+            f(axes, out);
+        }
+    })
 }
 
 /// Cuts `rows` into ranges of at most `size`.

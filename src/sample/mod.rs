@@ -13,7 +13,7 @@ use std::ops::Range;
 use chains::Labels;
 pub(crate) use chains::{Chains, blocks_of};
 pub use column::Column;
-pub(crate) use column::{BLOCK, map_rows_into, pieces};
+pub(crate) use column::{BLOCK, map_blocks_into, map_rows_into, pieces};
 pub use groups::{Groups, MAX_GROUPS};
 pub(crate) use joint::{JointRows, Tally, too_many_columns};
 pub(crate) use table::{Table, check_width};

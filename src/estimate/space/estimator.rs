@@ -78,14 +78,15 @@ impl Estimator {
     }
 
     /// Whether a coordinate is inside the support, and out of reach of its bounds.
+    #[inline(always)]
     pub fn is_clear(&self, axis: usize, x: f64) -> bool {
         self.supports[axis].depth(x) >= self.zone[axis]
     }
 
     /// Whether the estimate at `x` is just the sum there.
-    #[inline]
+    #[inline(always)]
     pub fn is_plain(&self, x: DVec3) -> bool {
-        (0..3).all(|axis| self.is_clear(axis, x[axis]))
+        self.is_clear(0, x.x) && self.is_clear(1, x.y) && self.is_clear(2, x.z)
     }
 
     /// Along each axis, the distance beyond which no term is in the sum.
@@ -126,28 +127,43 @@ impl Estimator {
 
     /// The logarithm of the height at each of its own points, from sums that may miss by `error`.
     fn log_heights_at_points(&self, error: f64, exec: &Exec) -> Result<Vec<f64>> {
-        let points = &self.sum.bumps.cloud.points;
-        let (mut logs, place) =
-            (vec![0.0; points.len()], |index: usize| self.clamp(points[index].position));
+        let mut logs = vec![0.0; self.sum.bumps.len()];
+        match self.swept_at_points(error, exec)? {
+            Some(swept) => exec.fill(&mut logs, 50.0, |index| {
+                let terms = swept[index];
+                log_height(terms.value * self.boundary_factor(self.place(index), terms))
+            }),
+            None => exec.fill(&mut logs, self.nanoseconds(), |index| {
+                log_height(self.height(self.place(index)))
+            }),
+        }?;
+        Ok(logs)
+    }
+
+    /// One of its own points, which rounding may have left just outside the support.
+    pub fn place(&self, index: usize) -> DVec3 {
+        self.clamp(self.sum.bumps.cloud.points[index].position)
+    }
+
+    /// The terms over the images of each of its own points, if a sweep is the quicker way to sums
+    /// that may miss by `error`.
+    pub fn swept_at_points(&self, error: f64, exec: &Exec) -> Result<Option<Vec<Terms>>> {
         self.sum.prepare(exec)?;
         if !self.sum.sweeps(error) {
-            exec.fill(&mut logs, self.nanoseconds(), |index| {
-                log_height(self.height(place(index)))
-            })?;
-            return Ok(logs);
+            return Ok(None);
         }
         let (mut images, mut starts) = (Vec::new(), vec![0]);
-        for index in 0..points.len() {
-            self.for_each_image(place(index), self.reach(), |u| images.push(u));
+        for index in 0..self.sum.bumps.len() {
+            self.for_each_image(self.place(index), self.reach(), |u| images.push(u));
             starts.push(images.len());
         }
         let each = self.sum.at_each(&images, self.supports.iter().any(Support::is_linear), exec)?;
-        exec.fill(&mut logs, 50.0, |index| {
+        let total = |ends: &[usize]| {
             let mut terms = Terms::default();
-            each[starts[index]..starts[index + 1]].iter().for_each(|&part| terms += part);
-            log_height(terms.value * self.boundary_factor(place(index), terms))
-        })?;
-        Ok(logs)
+            each[ends[0]..ends[1]].iter().for_each(|&part| terms += part);
+            terms
+        };
+        Ok(Some(starts.windows(2).map(total).collect()))
     }
 
     /// The logarithm of a Gaussian height, from the `direct` sum, however far `x` is from the data.

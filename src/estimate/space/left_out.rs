@@ -17,15 +17,19 @@ pub(crate) struct Rest {
 
 /// The estimate at `x` without the `own` terms.
 pub(crate) fn rest(estimator: &Estimator, x: DVec3, own: Terms) -> Rest {
-    let is_plain = estimator.is_plain(x);
-    let mut terms = if is_plain {
+    let terms = if estimator.is_plain(x) {
         Terms { value: estimator.height(x), ..Terms::default() }
     } else {
         over_images(estimator, x, |u| estimator.sum.terms(u))
     };
+    without(estimator, x, terms, own)
+}
+
+/// The same, given all the `terms` at `x`.
+pub(crate) fn without(estimator: &Estimator, x: DVec3, mut terms: Terms, own: Terms) -> Rest {
     terms += own * -1.0;
-    let factor =
-        if is_plain || terms.value <= 0.0 { 1.0 } else { estimator.boundary_factor(x, terms) };
+    let is_plain = estimator.is_plain(x) || terms.value <= 0.0;
+    let factor = if is_plain { 1.0 } else { estimator.boundary_factor(x, terms) };
     Rest { height: terms.value * factor, is_isolated: terms.value < ISOLATED * own.value }
 }
 

@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use super::{Estimator, Model, Probe, Sampler};
 use crate::base::error::Result;
-use crate::base::exec::{Exec, cached};
+use crate::base::exec::{Exec, cached, vectorised};
 use crate::base::kernel::Kernel;
 use crate::base::support::Support;
 use crate::sum::space::{Precision, Sum};
@@ -50,6 +50,25 @@ impl Mixture {
             _ if self.estimator.excludes(x) => 0.0,
             _ => self.density(self.estimator.height(x)),
         }
+    }
+
+    /// [`pdf_at`](Self::pdf_at) each of some points. Those clear of the bounds are summed together.
+    pub fn pdfs(&self, [xs, ys, zs]: [&[f64]; 3], out: &mut [f64]) {
+        let estimator = &self.estimator;
+        let points = xs.iter().zip(ys).zip(zs).map(|((&x, &y), &z)| DVec3::new(x, y, z));
+        vectorised(
+            #[inline(always)]
+            || {
+                for (value, x) in out.iter_mut().zip(points) {
+                    *value = if x.is_finite() && estimator.is_plain(x) {
+                        let sum = estimator.sum.inlined_value(estimator.frame().whiten(x));
+                        self.density(sum.max(0.0))
+                    } else {
+                        self.pdf_at(x)
+                    };
+                }
+            },
+        );
     }
 
     /// An estimator's height as a density.

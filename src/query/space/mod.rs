@@ -13,7 +13,7 @@ use super::Quantity;
 use crate::base::error::{Result, ensure};
 use crate::base::exec::Exec;
 use crate::estimate::space::{Form, JointDensity};
-use crate::sample::{Column, map_rows_into};
+use crate::sample::{Column, map_blocks_into, map_rows_into};
 
 impl JointDensity {
     /// Writes a quantity at each row of `points`, a column for each axis, to `out`.
@@ -37,6 +37,9 @@ impl JointDensity {
         );
         let nanoseconds = self.prepare(&exec.starting())?;
         match (quantity, &self.form) {
+            (Quantity::Pdf, Form::Mixture(mixture)) => {
+                map_blocks_into(points, out, nanoseconds, exec, |x, out| mixture.pdfs(x, out))
+            }
             (Quantity::Pdf, _) => {
                 map_rows_into(points, out, nanoseconds, exec, |x| self.pdf_at(x.into()))
             }

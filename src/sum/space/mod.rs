@@ -192,15 +192,17 @@ impl Sum {
     /// The sum at a point in whitened coordinates. It can be just below 0.
     #[inline]
     pub fn value(&self, u: DVec3) -> f64 {
-        let direct = if self.rest.is_empty() { 0.0 } else { self.value_within(u, self.reach) };
         vectorised(
             #[inline(always)]
-            || self.add_patches(direct, u),
+            || self.inlined_value(u),
         )
     }
 
+    /// The same, for a loop that is already vectorised.
     #[inline(always)]
-    fn add_patches(&self, mut sum: f64, u: DVec3) -> f64 {
+    pub fn inlined_value(&self, u: DVec3) -> f64 {
+        let is_reached = !self.rest.is_empty() && self.tree().may_reach(u, self.reach);
+        let mut sum = if is_reached { self.value_within(u, self.reach) } else { 0.0 };
         for patch in &self.patches {
             sum += patch.value(u);
         }

@@ -142,6 +142,13 @@ impl Tree {
         Ok(())
     }
 
+    /// False only if no point is within `reach` of `u`. This is far quicker than an empty sum.
+    #[inline(always)]
+    pub fn may_reach(&self, u: DVec3, reach: f64) -> bool {
+        let is_near = |root: &Node| root.extent.gap(u).max_element() < reach * root.widest;
+        self.nodes.first().is_some_and(is_near)
+    }
+
     /// The terms of the points within `reach` of `u`, and perhaps of some beyond. Without
     /// `MOMENTS`, theirs is left at 0.
     pub fn terms<const MOMENTS: bool>(&self, u: DVec3, reach: f64) -> Terms {

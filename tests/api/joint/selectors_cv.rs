@@ -193,6 +193,22 @@ fn a_compact_kernel_reaches_the_lowest_score_nearby() {
     }
 }
 
+/// Enough rows under one kernel for a sweep, and one that the narrower kernel leaves alone.
+#[test]
+fn a_compact_likelihood_of_many_rows_matches_direct_sums() {
+    let (mut columns, kernel) = ([(); 2].map(|()| data::midpoints(600)), Kernel::Epanechnikov);
+    columns[1] = data::Shape::Uniform.draw(600, &mut data::rng(2));
+    columns[0][0] = 1.8;
+    let direct = Direct { kernel, ..Direct::new(&columns) };
+    let options = Kde::new().kernel(kernel).bandwidth(Method::Lcv);
+    let score = |h: f64| {
+        let at = [BandwidthMatrix::diagonal(&[h; 2]).unwrap()];
+        options.cv_score_joint(sample(&columns), &at).unwrap()[0]
+    };
+    assert_close(score(0.5), direct.score(Method::Lcv, &covariance(&[0.5; 2], 0.0)), 1e-9);
+    assert_eq!(score(0.35), f64::INFINITY);
+}
+
 /// The definition, with a fit for each observation that is left out.
 #[test]
 fn scores_with_bounds_are_those_of_the_bounded_estimate() {

@@ -12,7 +12,7 @@ use crate::base::error::Result;
 use crate::base::exec::Exec;
 use crate::base::kernel::Kernel;
 use crate::base::support::Support;
-use crate::estimate::space::left_out::{Rest, over_images, own_terms, rest};
+use crate::estimate::space::left_out::{Rest, over_images, own_terms, rest, without};
 use crate::estimate::space::{Estimator, Model, Sampler};
 use crate::select::Method;
 use crate::select::space::blocks::Blocks;
@@ -36,13 +36,13 @@ impl LeftOut {
         let mut rests = vec![Rest::default(); cloud.points.len()];
         let nanoseconds = estimator.nanoseconds();
         if blocks.ranges.is_empty() {
-            exec.fill(&mut rests, nanoseconds, |index| {
-                let x = estimator.clamp(cloud.points[index].position);
-                rest(
-                    &estimator,
-                    x,
-                    own_terms(&estimator, index, x) * (blocks.copies * cloud.share(index)),
-                )
+            let swept = estimator.swept_at_points(error, exec)?;
+            exec.fill(&mut rests, if swept.is_some() { 50.0 } else { nanoseconds }, |index| {
+                let x = estimator.place(index);
+                let own = own_terms(&estimator, index, x) * (blocks.copies * cloud.share(index));
+                // A sweep's rounding would hide whether an isolated point has any neighbour.
+                let found = swept.as_ref().map(|swept| without(&estimator, x, swept[index], own));
+                found.filter(|it| !it.is_isolated).unwrap_or_else(|| rest(&estimator, x, own))
             })?;
         }
         for block in &blocks.ranges {
@@ -169,7 +169,7 @@ impl LeftOut {
             let (rest, (own, mass)) = (self.rests[index], self.blocks.left_out(cloud, index));
             match rest.is_isolated {
                 true if is_gaussian => {
-                    let x = self.estimator.clamp(cloud.points[index].position);
+                    let x = self.estimator.place(index);
                     self.estimator.log_height_without(x, &direct, own) - (1.0 - mass).ln()
                 }
                 // All that the subtraction can have left is its rounding.
