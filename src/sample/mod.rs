@@ -19,7 +19,7 @@ pub(crate) use joint::{JointRows, Tally, too_many_columns};
 pub(crate) use table::{Table, check_width};
 
 use crate::base::error::{Error, ErrorKind, Result, ensure};
-use crate::base::exec::{Exec, read_ahead, vectorised};
+use crate::base::exec::{Exec, vectorised};
 pub use crate::base::grid::MAX_MAGNITUDE;
 use crate::base::support::Support;
 
@@ -171,12 +171,14 @@ impl<'a> Sample<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Weights<'a> {
     column: Column<'a>,
-    /// A power of two that brings the largest weight near 1, so that squares stay in range.
+    /// A power of two that brings the largest weight within reach of 1, so that squares stay in range.
     scale: f64,
 }
 
 impl<'a> Weights<'a> {
     fn check(column: Column<'a>, are_counts: bool, length: usize, exec: &Exec) -> Result<Self> {
+        /// Weights this near 1 are read as they are, which saves a copy.
+        const SAFE_EXPONENT: i32 = 32;
         const MAX_COUNT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
         let (name, rule) = match are_counts {
             true => ("counts", "whole numbers from 0 to 2^53"),
@@ -193,7 +195,6 @@ impl<'a> Weights<'a> {
                 let (all_valid, reach) = vectorised(
                     #[inline(always)]
                     || {
-                        read_ahead(weights);
                         (
                             weights.iter().fold(true, |all, &w| all & is_valid(w)),
                             lanes::reach(weights, 0.0),
@@ -214,7 +215,8 @@ impl<'a> Weights<'a> {
         let of_jobs = exec.starting().map(jobs, 0.25 * length as f64, largest_of)?;
         let largest = of_jobs.into_iter().try_fold(0.0, |most, own| own.map(|it| it.max(most)))?;
         ensure!(largest > 0.0, BadWeight, "all {name} are zero");
-        let exponent = if are_counts { 0 } else { libm::ilogb(largest).clamp(-1022, 1022) };
+        let exponent = libm::ilogb(largest).clamp(-1022, 1022);
+        let exponent = if are_counts || exponent.abs() < SAFE_EXPONENT { 0 } else { exponent };
         Ok(Self { column, scale: libm::scalbn(1.0, -exponent) })
     }
 }
@@ -288,10 +290,12 @@ impl Rows<'_> {
                 for rows in pieces(rows, BLOCK) {
                     let weights = match &self.weights {
                         None => &ONES[..rows.len()],
-                        Some(Weights { column, scale, .. }) => {
+                        Some(Weights { column, scale: 1.0 }) => {
+                            column.block(rows.clone(), &mut weight_buffer)
+                        }
+                        Some(Weights { column, scale }) => {
                             scaled.clear();
                             let given = column.block(rows.clone(), &mut weight_buffer);
-                            read_ahead(given);
                             scaled.extend(given.iter().map(|weight| weight * scale));
                             &scaled
                         }

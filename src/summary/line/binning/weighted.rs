@@ -1,5 +1,7 @@
 //! The cells of rows with weights: one vector addition for each row.
 
+use std::hint::black_box;
+
 use super::tally::LANES;
 use super::{FRACTION_BITS, Layout, Strays, atom};
 use crate::base::exec::read_ahead;
@@ -28,24 +30,45 @@ impl Weighted {
 
     #[inline(always)]
     pub fn add(&mut self, locate: impl Fn(f64) -> u64, block: &Block, strays: &mut Strays) {
-        let (cells, &Block { first_row, values, weights }) = (self.0.as_mut_slice(), block);
-        let (mut positions, mut terms) = ([0; LANES], [[0.0; 4]; LANES]);
-        let groups = values.chunks(LANES).zip(weights.chunks(LANES));
-        for (first_row, (values, weights)) in (first_row..).step_by(LANES).zip(groups) {
+        let &Block { first_row, values, weights } = block;
+        let (groups, rest) = values.as_chunks::<LANES>();
+        for (index, (values, weights)) in groups.iter().zip(weights.as_chunks().0).enumerate() {
             read_ahead(values);
-            let slots = positions.iter_mut().zip(&mut terms);
-            for ((position, terms), (&value, &weight)) in slots.zip(values.iter().zip(weights)) {
-                *position = locate(value);
-                let low_bits = *position % (1 << FRACTION_BITS);
-                let fraction = f64::from_bits(low_bits | WHOLE.to_bits()) - WHOLE;
-                *terms = [weight, weight * fraction, weight * weight, f64::from(weight > 0.0)];
+            read_ahead(weights);
+            self.add_group(&locate, first_row + index * LANES, (values, weights), strays);
+        }
+        for (row, &value) in (groups.len() * LANES..).zip(rest) {
+            self.add_group(&locate, first_row + row, (&[value], &[weights[row]]), strays);
+        }
+    }
+
+    #[inline(always)]
+    fn add_group<const N: usize>(
+        &mut self,
+        locate: &impl Fn(f64) -> u64,
+        first_row: usize,
+        (values, weights): (&[f64; N], &[f64; N]),
+        strays: &mut Strays,
+    ) {
+        let (mut indices, mut terms) = ([0; N], [[0.0; 4]; N]);
+        for lane in 0..N {
+            let (position, weight) = (locate(values[lane]), weights[lane]);
+            let low_bits = position % (1 << FRACTION_BITS);
+            let fraction = f64::from_bits(low_bits | WHOLE.to_bits()) - WHOLE;
+            let count = if weight > 0.0 { 1.0 } else { 0.0 };
+            indices[lane] = (position >> FRACTION_BITS) as usize;
+            terms[lane] = [weight, weight * fraction, weight * weight, count];
+        }
+        let (cells, (indices, terms)) = (self.0.as_mut_slice(), black_box((&indices, &terms)));
+        let mut is_any_outside = false;
+        for lane in 0..N {
+            match cells.get_mut(indices[lane]) {
+                Some(cell) => cell.add(terms[lane]),
+                None => is_any_outside = true,
             }
-            for lane in 0..values.len().min(LANES) {
-                match cells.get_mut((positions[lane] >> FRACTION_BITS) as usize) {
-                    Some(cell) => cell.add(terms[lane]),
-                    None => strays.keep(first_row + lane, values[lane], Some(weights[lane])),
-                }
-            }
+        }
+        for lane in (0..N).filter(|&lane| is_any_outside && indices[lane] >= cells.len()) {
+            strays.keep(first_row + lane, values[lane], Some(weights[lane]));
         }
     }
 
