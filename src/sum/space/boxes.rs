@@ -9,6 +9,7 @@ use super::Bumps;
 use super::patch::Plan;
 use crate::base::exec::vectorised;
 use crate::base::grid::strided_index;
+use crate::sample::pieces;
 
 const SUBSAMPLE: usize = 2048;
 
@@ -49,7 +50,8 @@ impl Extent {
 
     #[inline(always)]
     fn holds(&self, at: DVec3) -> bool {
-        at.cmpge(self.low).all() & at.cmple(self.high).all()
+        let inside = |axis: usize| (at[axis] >= self.low[axis]) & (at[axis] <= self.high[axis]);
+        inside(0) & inside(1) & inside(2)
     }
 
     /// How far `at` is outside, along each axis.
@@ -73,7 +75,7 @@ pub(super) fn crowded(
     let stride = (group.len() as f64 / SUBSAMPLE as f64).max(1.0);
     let pick = |k: usize| strided_index(k, stride);
     let picks = (0..group.len().min(SUBSAMPLE)).map(|k| bumps.whitened(group[pick(k)]));
-    let least_share = if bumps.frame.dimensions == 2 { 0.1 } else { 0.5 };
+    let least_share = if bumps.frame.dimensions == 2 { 0.05 } else { 0.5 };
     let share = (MANY / group.len() as f64).clamp(least_share, 1.0);
     let point_cost = NODES_PER_POINT * share * plan.volume.min(MOST_VOLUME);
     let (search, mut found) = (Search { plan, stride, point_cost }, Vec::new());
@@ -88,28 +90,51 @@ pub(super) fn crowded(
     let mut boxes: Vec<_> = found.iter().map(|found| (found.extent, Vec::new())).collect();
     // The most crowded box, which is often the only one, takes over the group's memory.
     let first = found.first().map_or(Extent::of([].into_iter()), |found| found.extent);
-    let (mut kept, mut outside) = (0, Vec::new());
-    vectorised(
+    let mut outside = take_out(
+        &mut group,
         #[inline(always)]
-        || {
-            for place in 0..group.len() {
-                let (index, at) = (group[place], bumps.whitened(group[place]));
-                if first.holds(at) {
-                    (group[kept], kept) = (index, kept + 1);
-                } else {
-                    let other = boxes.iter_mut().find(|(extent, _)| extent.holds(at));
-                    other.map_or(&mut outside, |(_, members)| members).push(index);
-                }
-            }
-        },
+        |index| !first.holds(bumps.whitened_within(index)),
     );
-    group.truncate(kept);
+    for (extent, members) in boxes.iter_mut().skip(1) {
+        *members = take_out(
+            &mut outside,
+            #[inline(always)]
+            |index| extent.holds(bumps.whitened_within(index)),
+        );
+    }
     if let Some((extent, members)) = boxes.first_mut() {
         *members = group;
         take_in_fringe(bumps, &search, (extent, members), &mut outside);
     }
     rest.append(&mut outside);
     boxes
+}
+
+/// Takes the points that pass from `indices`. That can be a toss of a coin, so it takes no branch.
+#[inline(always)]
+fn take_out(indices: &mut Vec<usize>, passes: impl Fn(usize) -> bool) -> Vec<usize> {
+    const BLOCK: usize = 256;
+    let (mut taken, mut kept, mut block) = (Vec::new(), 0, [0; BLOCK]);
+    vectorised(
+        #[inline(always)]
+        || {
+            for places in pieces(0..indices.len(), BLOCK) {
+                let (mut outcomes, mut count) = ([false; BLOCK], 0);
+                for (outcome, &index) in outcomes.iter_mut().zip(&indices[places.clone()]) {
+                    *outcome = passes(index);
+                }
+                for (place, has_passed) in places.zip(outcomes) {
+                    let index = indices[place];
+                    (block[count], indices[kept]) = (index, index);
+                    count += usize::from(has_passed);
+                    kept += usize::from(!has_passed);
+                }
+                taken.extend_from_slice(&block[..count]);
+            }
+        },
+    );
+    indices.truncate(kept);
+    taken
 }
 
 /// Widens a box to the points just `outside` it, if that takes few nodes. They surround it, so
@@ -123,18 +148,24 @@ fn take_in_fringe(
     /// The share of the box's sides within which points are taken.
     const FRINGE: f64 = 0.3;
     let (within, before) = (FRINGE * (extent.high - extent.low), *extent);
-    let is_near = |&index: &usize| before.gap(bumps.whitened(index)).cmple(within).all();
-    let near = Vec::from_iter(outside.iter().copied().filter(is_near));
+    let reach = Extent { low: before.low - within, high: before.high + within };
+    let mut near = take_out(
+        outside,
+        #[inline(always)]
+        |index| reach.holds(bumps.whitened_within(index)),
+    );
     let places = near.iter().map(|&index| bumps.whitened(index));
     let wider = Extent::of(places.chain([before.low, before.high]));
-    // A term for each of them, at about as many places as there are members.
+    // A term for each point outside, at about as many places as there are members. Heavy tails go
+    // on beyond the wider box, which then spares those places nothing.
+    let per_value = |points: usize| (points as f64 / TERMS_PER_NODE).min(MOST_NODES_PER_VALUE);
     let saved = point_cost * near.len() as f64
-        + members.len() as f64 * (near.len() as f64 / TERMS_PER_NODE).min(MOST_NODES_PER_VALUE);
+        + members.len() as f64 * (per_value(near.len() + outside.len()) - per_value(outside.len()));
     if plan.nodes(wider) <= (plan.nodes(before) + saved / plan.effort()).min(MOST_NODES) {
         *extent = wider;
-        outside.retain(|index| !is_near(index));
-        members.extend(near);
+        members.append(&mut near);
     }
+    outside.append(&mut near);
 }
 
 struct Found {

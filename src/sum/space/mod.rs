@@ -3,6 +3,7 @@
 //!
 //! Crowded boxes of a Gaussian sum are convolved on a grid. All else is summed term by term.
 
+mod bands;
 mod boxes;
 mod patch;
 mod scatter;
@@ -46,9 +47,26 @@ impl Bumps {
         self.frame.whiten(self.cloud.points[index].position)
     }
 
+    /// The same in fewer steps, which may overflow for a point that is far outside any box.
+    #[inline(always)]
+    fn whitened_within(&self, index: usize) -> DVec3 {
+        let position = self.cloud.points[index].position;
+        match self.frame.dimensions {
+            2 => self.frame.whiten_within::<2>(position).with_z(0.0),
+            _ => self.frame.whiten_within::<3>(position),
+        }
+    }
+
     #[inline(always)]
     pub fn scale(&self, index: usize) -> f64 {
         self.scales.get(index).copied().unwrap_or(1.0)
+    }
+
+    /// mass/λᵈ.
+    #[inline(always)]
+    fn height(&self, index: usize) -> f64 {
+        let (scale, is_flat) = (self.scale(index), self.frame.dimensions == 2);
+        self.cloud.points[index].mass / (scale * scale * if is_flat { 1.0 } else { scale })
     }
 
     /// The least and the greatest scale.
@@ -325,11 +343,8 @@ impl Sum {
 
     /// The most by which any value can be off.
     pub fn doubt(&self) -> f64 {
-        let Bumps { cloud, kernel, .. } = &*self.bumps;
-        let height = |&index: &usize| {
-            cloud.points[index].mass * self.bumps.scale(index).powi(-(cloud.dimensions as i32))
-        };
-        let left_out = kernel.pdf(self.reach) * self.rest.iter().map(height).sum::<f64>();
+        let heights = self.rest.iter().map(|&index| self.bumps.height(index));
+        let left_out = self.bumps.kernel.pdf(self.reach) * heights.sum::<f64>();
         self.error * self.patches.iter().map(Patch::peak).sum::<f64>() + left_out
     }
 

@@ -7,10 +7,11 @@ use std::f64::consts::PI;
 
 use glam::DVec3;
 
+use super::bands::Bands;
 use super::boxes::Extent;
 use super::{Bumps, DEEP, Precision, Terms};
 use crate::base::error::Result;
-use crate::base::exec::{Exec, vectorised};
+use crate::base::exec::Exec;
 use crate::base::kernel::lanes::ln;
 use crate::base::mesh::Mesh;
 use crate::base::spline::{apply, interpolate, stencil_slopes};
@@ -163,14 +164,15 @@ impl Patch {
             coefficients: Mesh::new([0; 3]),
             scaled: (plan.has_moments && !bumps.scales.is_empty()).then(|| Mesh::new(shape)),
         };
+        let bands = Bands::new(bumps, members, |u| patch.node(u), shape, exec)?;
         let mass = |index: usize| bumps.cloud.points[index].mass;
         for &rung in &plan.rungs {
             let mut mesh = if let [_] = plan.rungs[..] {
-                patch.spread(bumps, members, mass, shape, exec)?
+                bands.spread(|u| patch.node(u), mass, exec)?
             } else {
                 let weight = plan.weight(rung);
                 let on_rung = |index: usize| mass(index) * weight(ln(bumps.scale(index)));
-                patch.spread(bumps, members, on_rung, shape, exec)?
+                bands.spread(|u| patch.node(u), on_rung, exec)?
             };
             mesh.convolve(&plan.taps(rung.exp()), exec)?;
             if let Some(scaled) = &mut patch.scaled {
@@ -180,57 +182,6 @@ impl Patch {
             patch.coefficients = mesh;
         }
         Ok(patch)
-    }
-
-    fn spread(
-        &self,
-        bumps: &Bumps,
-        members: &[usize],
-        mass: impl Fn(usize) -> f64 + Sync,
-        shape: [usize; 3],
-        exec: &Exec,
-    ) -> Result<Mesh> {
-        const NANOSECONDS: f64 = 20.0;
-        const STRETCHES: usize = 4;
-        /// Points whose nodes are fetched together.
-        const BATCH: usize = 16;
-        const CACHED_NODES: usize = 1 << 17;
-        // Sums depend on their order, so only the sizes decide how the points are split.
-        let count = (members.len() / (shape.iter().product::<usize>() + (1 << 17))).clamp(1, 8);
-        let mut meshes: Vec<Mesh> = (0..1 << count.ilog2()).map(|_| Mesh::new(shape)).collect();
-        let parts = members.chunks(members.len().div_ceil(meshes.len()).max(1));
-        let is_large = meshes[0].values.len() > CACHED_NODES;
-        let work = |(): &mut (), (mesh, part): (&mut Mesh, &[usize])| {
-            vectorised(
-                #[inline(always)]
-                || {
-                    // Neighbours write to the same nodes and would wait for each other, so the
-                    // points are taken from several stretches in turn.
-                    let length = part.len().div_ceil(STRETCHES);
-                    for first in (0..length).step_by(BATCH / STRETCHES) {
-                        let (mut batch, mut count) = ([(DVec3::ZERO, 0.0); BATCH], 0);
-                        for step in first..length.min(first + BATCH / STRETCHES) {
-                            for stretch in 0..STRETCHES {
-                                if let Some(&index) = part.get(stretch * length + step) {
-                                    batch[count] = (self.node(bumps.whitened(index)), mass(index));
-                                    if is_large {
-                                        mesh.prefetch(batch[count].0);
-                                    }
-                                    count += 1;
-                                }
-                            }
-                        }
-                        for &(node, mass) in &batch[..count] {
-                            mesh.spread(node, mass);
-                        }
-                    }
-                },
-            );
-        };
-        exec.share(meshes.iter_mut().zip(parts), NANOSECONDS * members.len() as f64, || (), work)?;
-        let mut whole = meshes.swap_remove(0);
-        meshes.iter().for_each(|part| whole.add(part, 1.0));
-        Ok(whole)
     }
 
     #[inline(always)]

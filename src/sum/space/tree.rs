@@ -9,12 +9,12 @@ use super::boxes::Extent;
 use super::{Bumps, Terms};
 use crate::base::error::Result;
 use crate::base::exec::{Exec, vectorised};
-use crate::base::kernel::lanes::{FAR, exp, with_pdf};
+use crate::base::kernel::lanes::{FAR, each, exp, with_pdf};
 use crate::base::kernel::{GAUSSIAN_PEAK, Kernel};
 
 /// The points of a leaf, which are summed in vector registers.
 const LEAF: usize = 32;
-const LANES: usize = 4;
+const LANES: usize = 8;
 
 type Lanes = [f64; LANES];
 
@@ -91,15 +91,11 @@ pub(crate) struct Tree {
 impl Tree {
     pub fn new(bumps: &Bumps, members: &[usize], exec: &Exec) -> Result<Self> {
         let dimensions = bumps.frame.dimensions;
-        let bump = |&index: &usize| {
-            let scale = bumps.scale(index);
-            let height = bumps.cloud.points[index].mass / scale.powi(dimensions as i32);
-            Bump {
-                index,
-                position: bumps.whitened(index),
-                height: height.max(f64::MIN_POSITIVE),
-                scale,
-            }
+        let bump = |&index: &usize| Bump {
+            index,
+            position: bumps.whitened(index),
+            height: bumps.height(index).max(f64::MIN_POSITIVE),
+            scale: bumps.scale(index),
         };
         let mut tree = Self {
             kernel: bumps.kernel,
@@ -152,7 +148,7 @@ impl Tree {
     /// The terms of the points within `reach` of `u`, and perhaps of some beyond. Without
     /// `MOMENTS`, theirs is left at 0.
     pub fn terms<const MOMENTS: bool>(&self, u: DVec3, reach: f64) -> Terms {
-        let (kernel, is_flat) = (self.kernel, self.dimensions == 2);
+        let kernel = self.kernel;
         let peak = GAUSSIAN_PEAK.powi(self.dimensions as i32);
         vectorised(
             #[inline(always)]
@@ -161,13 +157,26 @@ impl Tree {
                     u,
                     |gap, widest| gap.length_squared() < (reach * widest).powi(2),
                     #[inline(always)]
-                    |v| peak * bell(v.length_squared()),
+                    |[x, y, z]| {
+                        each(
+                            #[inline(always)]
+                            |k| peak * bell(x[k] * x[k] + y[k] * y[k] + z[k] * z[k]),
+                        )
+                    },
                 ),
                 _ => with_pdf!(kernel, |pdf| self.sum::<MOMENTS>(
                     u,
                     |gap, widest| gap.max_element() < reach * widest,
                     #[inline(always)]
-                    |v| pdf(v.x) * pdf(v.y) * if is_flat { 1.0 } else { pdf(v.z) },
+                    |offsets| {
+                        let mut products = [1.0; LANES];
+                        for offsets in &offsets[..self.dimensions] {
+                            for lane in 0..LANES {
+                                products[lane] *= pdf(offsets[lane]);
+                            }
+                        }
+                        products
+                    },
                 )),
             },
         )
@@ -178,7 +187,7 @@ impl Tree {
         &self,
         u: DVec3,
         is_near: impl Fn(DVec3, f64) -> bool,
-        kernel: impl Fn(DVec3) -> f64,
+        kernel: impl Fn(&[Lanes; 3]) -> Lanes,
     ) -> Terms {
         let (mut index, mut sums) = (0, LaneSums::default());
         while let Some(node) = self.nodes.get(index) {
@@ -308,17 +317,23 @@ impl LaneSums {
         &mut self,
         chunks: &[Chunk],
         u: DVec3,
-        kernel: &impl Fn(DVec3) -> f64,
+        kernel: &impl Fn(&[Lanes; 3]) -> Lanes,
     ) {
         for chunk in chunks {
+            let Chunk { positions: [x, y, z], rates, .. } = chunk;
+            let offsets: [Lanes; 3] = [
+                each(|k| (u.x - x[k]) * rates[k]),
+                each(|k| (u.y - y[k]) * rates[k]),
+                each(|k| (u.z - z[k]) * rates[k]),
+            ];
+            let values = kernel(&offsets);
             for lane in 0..LANES {
-                let v = chunk.offset(lane, u);
-                let term = chunk.heights[lane] * kernel(v);
+                let term = chunk.heights[lane] * values[lane];
                 self.values[lane] += term;
                 if MOMENTS {
-                    self.moments[0][lane] += term * v.x;
-                    self.moments[1][lane] += term * v.y;
-                    self.moments[2][lane] += term * v.z;
+                    self.moments[0][lane] += term * offsets[0][lane];
+                    self.moments[1][lane] += term * offsets[1][lane];
+                    self.moments[2][lane] += term * offsets[2][lane];
                 }
             }
         }
@@ -326,7 +341,10 @@ impl LaneSums {
 
     #[inline(always)]
     fn total(&self) -> Terms {
-        let sum = |lanes: Lanes| (lanes[0] + lanes[1]) + (lanes[2] + lanes[3]);
+        let sum = |lanes: Lanes| {
+            let [a, b, c, d] = each(|k| lanes[k] + lanes[k + LANES / 2]);
+            (a + b) + (c + d)
+        };
         Terms { value: sum(self.values), moment: self.moments.map(sum).into() }
     }
 }

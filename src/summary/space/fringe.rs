@@ -35,32 +35,32 @@ impl Fringe {
             let is_block_crowded = is_crowded.entry(key(cell.index * shrink)).or_default();
             *is_block_crowded = *is_block_crowded || cell.is_spread_crowd(CROWDED);
         }
-        // Of the strays' blocks, only those that touch the cells matter.
-        if let Some(strays) = &cells.strays {
-            let reach = strays.reach + 1.0 / shrink;
-            for point in strays.parts.iter().flatten() {
-                let position = cells.lattice.whiten_within::<3>(point.position);
-                if position.abs().cmplt(reach).all() {
-                    is_crowded.entry(key(position * shrink)).or_default();
-                }
-            }
-        }
         // Beyond a bound nothing is evaluated.
-        let is_empty_space = |block: Key| {
-            let middle =
-                || cells.place((DVec3::from(block.map(|index| index as f64)) + 0.5) / shrink);
-            !is_crowded.contains_key(&block)
-                && !rows
-                    .axes
-                    .iter()
-                    .zip(middle().to_array())
-                    .any(|(axis, x)| axis.support.excludes(x))
+        let is_evaluated = |block: &Key| {
+            let middle = cells.place((DVec3::from(block.map(|index| index as f64)) + 0.5) / shrink);
+            !rows.axes.iter().zip(middle.to_array()).any(|(axis, x)| axis.support.excludes(x))
         };
-        let is_exposed = |block: &Key| neighbours(*block, dimensions).any(is_empty_space);
-        (is_crowded.iter().any(|(block, &crowded)| crowded && is_exposed(block))).then(|| Self {
-            shrink,
-            blocks: is_crowded.keys().copied().filter(is_exposed).collect(),
-        })
+        let empty_beside = |blocks: &mut dyn Iterator<Item = Key>| {
+            let beside = blocks.flat_map(|block| neighbours(block, dimensions));
+            let mut empty =
+                HashSet::<Key>::from_iter(beside.filter(|it| !is_crowded.contains_key(it)));
+            empty.retain(is_evaluated);
+            // In heavy tails, the first few strays fill all of these.
+            for point in cells.strays.iter().flat_map(|strays| &strays.parts).flatten() {
+                if empty.is_empty() {
+                    break;
+                }
+                empty.remove(&key(cells.lattice.whiten_within::<3>(point.position) * shrink));
+            }
+            empty
+        };
+        let crowded = is_crowded.iter().filter(|(_, crowded)| **crowded).map(|(block, _)| *block);
+        if empty_beside(&mut { crowded }).is_empty() {
+            return None;
+        }
+        let empty = empty_beside(&mut is_crowded.keys().copied());
+        let is_exposed = |block: &Key| neighbours(*block, dimensions).any(|it| empty.contains(&it));
+        Some(Self { shrink, blocks: is_crowded.keys().copied().filter(is_exposed).collect() })
     }
 
     /// Reads the rows again. Returns the cloud, and the cells that are still in it.
