@@ -70,27 +70,20 @@ pub(crate) fn log_sum(a: f64, b: f64) -> f64 {
 impl Leaves {
     /// The masses sum to 1.
     pub fn new(positions: Array2<f64>, masses: &[f64], exec: &Exec) -> Result<Self> {
+        const NANOSECONDS: f64 = 15.0;
         let log_masses = Vec::from_iter(masses.iter().map(|mass| mass.ln()));
-        let (mut rows, mut leaves) = (Vec::from_iter(0..masses.len()), Vec::new());
-        let mut pending = vec![rows.as_mut_slice()];
-        while let Some(rows) = pending.pop() {
-            exec.report(0.0)?;
-            if rows.len() <= LEAF {
-                leaves.push(Leaf::new(rows, &positions, &log_masses));
-                continue;
-            }
-            // The variance, unlike the range, is not set by the few farthest points.
-            let variance = |axis: usize| {
-                let values = rows.iter().map(|&row| positions[(row, axis)]);
-                let mean = values.clone().sum::<f64>() / rows.len() as f64;
-                (values.map(|value| (value - mean).powi(2)).sum::<f64>(), axis)
-            };
-            let widest = (0..positions.ncols()).map(variance).max_by(|a, b| a.0.total_cmp(&b.0));
-            let along = positions.column(widest.map_or(0, |(_, axis)| axis));
-            let half = rows.len().div_ceil(LEAF) / 2 * LEAF;
-            rows.select_nth_unstable_by(half, |&a, &b| along[a].total_cmp(&along[b]));
-            pending.extend(<[_; 2]>::from(rows.split_at_mut(half)));
+        // Each row goes with its coordinate on the axis that is being split.
+        let mut rows = Vec::from_iter((0..masses.len()).map(|row| (0.0, row)));
+        let mut runs = vec![rows.as_mut_slice()];
+        while runs.iter().any(|run| run.len() > LEAF) {
+            let halve = |run| halves(run, &positions);
+            let halved = exec.map(runs.into_iter(), NANOSECONDS * masses.len() as f64, halve)?;
+            runs = halved.into_iter().flatten().filter(|run| !run.is_empty()).collect();
         }
+        let leaf = |run: &mut [(f64, usize)]| {
+            Leaf::new(run.iter().map(|&(_, row)| row).collect(), &positions, &log_masses)
+        };
+        let leaves = exec.map(runs.into_iter(), NANOSECONDS * masses.len() as f64, leaf)?;
         Ok(Self { positions, log_masses, leaves })
     }
 
@@ -183,11 +176,35 @@ impl Leaves {
     }
 }
 
+/// Some rows in two parts, on either side of about the median of their widest axis. Those of one
+/// leaf all stay in the second.
+fn halves<'r>(
+    rows: &'r mut [(f64, usize)],
+    positions: &Array2<f64>,
+) -> [&'r mut [(f64, usize)]; 2] {
+    let half = rows.len().div_ceil(LEAF) / 2 * LEAF;
+    if half > 0 {
+        // The variance, unlike the range, is not set by the few farthest points. A leaf's worth
+        // of the rows shows it well enough.
+        let picks = rows.iter().step_by(rows.len() / LEAF);
+        let variance = |axis: usize| {
+            let values = picks.clone().map(|&(_, row)| positions[(row, axis)]);
+            let mean = values.clone().sum::<f64>() / picks.len() as f64;
+            (values.map(|value| (value - mean).powi(2)).sum::<f64>(), axis)
+        };
+        let widest = (0..positions.ncols()).map(variance).max_by(|a, b| a.0.total_cmp(&b.0));
+        let along = positions.column(widest.map_or(0, |(_, axis)| axis));
+        rows.iter_mut().for_each(|(x, row)| *x = along[*row]);
+        rows.select_nth_unstable_by(half, |a, b| a.0.total_cmp(&b.0));
+    }
+    rows.split_at_mut(half).into()
+}
+
 impl Leaf {
     /// Stands for the logarithm of no mass.
     const NOTHING: f32 = -1e30;
 
-    fn new(rows: &mut [usize], positions: &Array2<f64>, log_masses: &[f64]) -> Self {
+    fn new(mut rows: Vec<usize>, positions: &Array2<f64>, log_masses: &[f64]) -> Self {
         rows.sort_unstable();
         let ends = |along: ArrayView1<f64>| {
             let hull =
@@ -210,7 +227,7 @@ impl Leaf {
             }
         }
         let radius = half_sides.iter().map(|half| half * half).sum::<f64>().sqrt();
-        Self { members: rows.to_vec(), centre, half_sides, radius, log_heaviest, lanes }
+        Self { members: rows, centre, half_sides, radius, log_heaviest, lanes }
     }
 
     /// The logarithm of the sum of the terms at `u`, but for the one whose place is `left_out`.
