@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::multiscale::Multiscale;
+use super::multiscale::{Cluster, Multiscale, Row};
 use super::{Form, JointDensity, Mixture};
 use crate::base::error::{Brief, Error, ErrorKind, Note, NoteKind, Result, ensure};
 use crate::base::exec::Exec;
@@ -116,22 +116,18 @@ impl JointDensity {
         // For normal data these fences are 5.9 standard deviations out.
         let margin = (high - low).min(3.0 * (upper - lower)) + widths;
         let (floor, ceiling) = (low - margin, high + margin);
-        let extend = |axis: usize| {
-            let (floor, ceiling, mut low, mut high) =
-                (floor[axis], ceiling[axis], low[axis], high[axis]);
-            for x in cloud.points.iter().map(|point| point.position[axis]) {
-                // Seldom true, so the branches cost nothing.
-                if x < low && x >= floor {
-                    low = x;
-                } else if x > high && x <= ceiling {
-                    high = x;
-                }
+        let (mut low, mut high) = (low, high);
+        for &Point { position: x, .. } in &cloud.points {
+            // Seldom true, even with heavy tails, so the branch costs nothing.
+            let widens = |axis: usize| {
+                let x = x[axis];
+                (x < low[axis]) & (x >= floor[axis]) | (x > high[axis]) & (x <= ceiling[axis])
+            };
+            if widens(0) | widens(1) | widens(2) {
+                low = DVec3::select(x.cmpge(floor), low.min(x), low);
+                high = DVec3::select(x.cmple(ceiling), high.max(x), high);
             }
-            (low, high)
-        };
-        let ends =
-            [0, 1, 2].map(|axis| if axis < cloud.dimensions { extend(axis) } else { (0.0, 0.0) });
-        let (low, high) = (ends.map(|ends| ends.0).into(), ends.map(|ends| ends.1).into());
+        }
         Scales { low, high, widths, detail }
     }
 
@@ -203,29 +199,27 @@ impl Multiscale {
     fn on_grid(&self, nodes: &[Nodes; 3], exec: &Exec) -> Result<Vec<f64>> {
         let [across, along, up] = nodes.map(|axis| axis.count);
         let mut values = vec![0.0; across * along * up];
-        let (mut rows, mut exec) = (Vec::from_iter(values.chunks_mut(across)), *exec);
-        for (done, cluster) in self.clusters.iter().enumerate() {
-            // A chart is a sum over the axes, so each of their nodes is mapped only once.
+        // A chart is a sum over the axes, so each of their nodes is mapped only once.
+        let mapped = |cluster: &Cluster| {
             let [xs, ys, zs] = [0, 1, 2].map(|axis| {
-                let term = |x: f64| {
-                    let is_inside = !self.cloud.supports[axis].excludes(x);
-                    is_inside.then(|| cluster.coordinates.along(axis, x))
+                let term = |x: f64| match self.cloud.supports[axis].excludes(x) {
+                    true => (DVec3::ZERO, f64::NEG_INFINITY),
+                    false => cluster.coordinates.along(axis, x),
                 };
                 Vec::from_iter(nodes[axis].to_vec().into_iter().map(term))
             });
-            let exec = exec.step(1.0 / (self.clusters.len() - done) as f64);
-            let nanoseconds = self.nanoseconds() / self.clusters.len() as f64 * across as f64;
-            exec.share_slices(&mut rows, nanoseconds, |first, rows| {
-                for (row, values) in (first..).zip(rows) {
-                    let (Some(y), Some(z)) = (ys[row % along], zs[row / along]) else { continue };
-                    for (value, x) in values.iter_mut().zip(&xs) {
-                        let Some(x) = x else { continue };
-                        let on_chart = cluster.log_density_on_chart(x.0 + y.0 + z.0);
-                        *value += (on_chart + x.1 + y.1 + z.1).exp();
-                    }
+            (Row::new(&xs), ys, zs)
+        };
+        let mapped = Vec::from_iter(self.clusters.iter().map(mapped));
+        let mut rows = Vec::from_iter(values.chunks_mut(across));
+        exec.share_slices(&mut rows, self.nanoseconds() / 8.0 * across as f64, |first, rows| {
+            for (row, values) in (first..).zip(rows) {
+                for (cluster, (xs, ys, zs)) in self.clusters.iter().zip(&mapped) {
+                    let (y, z) = (ys[row % along], zs[row / along]);
+                    xs.add(cluster, (y.0 + z.0, y.1 + z.1), values);
                 }
-            })?;
-        }
+            }
+        })?;
         Ok(values)
     }
 }

@@ -1,12 +1,12 @@
 //! Grids and their windows.
 
-use kernfold::{Exec, Kernel, NoteKind, Window};
+use kernfold::{Boundary, Exec, Kde, Kernel, NoteKind, Support, Window};
 
-use super::{draw, faithful, fit_at, integrate, view, window};
+use super::{at, draw, faithful, fit_at, integrate, node, view, window};
 use crate::noted;
 use crate::support::assert_close;
 use crate::support::data::{self, Shape};
-use crate::support::joint::{JointSum, covariance};
+use crate::support::joint::{JointSum, covariance, sample};
 
 #[test]
 fn the_first_axis_is_fastest() {
@@ -19,6 +19,51 @@ fn the_first_axis_is_fastest() {
     for (j, &y) in grid.axes[1].iter().enumerate() {
         for (i, &x) in grid.axes[0].iter().enumerate() {
             assert!((grid.values[i + 30 * j] - exact.pdf(&[x, y])).abs() < 4e-5);
+        }
+    }
+}
+
+/// Kernels are added many at a time to tiles of nodes, which these grids do not fill.
+#[test]
+fn a_grid_of_any_shape_holds_the_direct_sums() {
+    let shapes: [&[usize]; 5] = [&[1, 70], &[37, 5], &[16, 33], &[19, 6, 11], &[3, 9, 1]];
+    for (seed, shape) in (0..).zip(shapes) {
+        let columns =
+            draw(&[Shape::Normal, Shape::Cauchy, Shape::Uniform][..shape.len()], 300, seed);
+        let widths = &[0.1, 0.7, 0.2][..shape.len()];
+        let windows = Vec::from_iter(shape.iter().map(|&nodes| window(0.1, 2.5, nodes)));
+        for kernel in [Kernel::Gaussian, Kernel::Biweight, Kernel::Rectangular] {
+            let fit = at(widths).kernel(kernel).tol(0.0).fit_joint(sample(&columns)).unwrap();
+            let exact = JointSum::new(&columns, None, kernel, &fit.bandwidth().entries());
+            let grid = view(&fit, &windows);
+            for (index, value) in grid.values.iter().enumerate() {
+                let x = node(&grid, index);
+                assert!((value - exact.pdf(&x)).abs() < 1e-13, "{shape:?} {kernel:?} {x:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_multiscale_grid_holds_its_single_values() {
+    let circle = Support { lower: 0.0, upper: 1.0, boundary: Boundary::Periodic };
+    let unit = Support { boundary: Boundary::Linear, ..circle };
+    let cases: [(&[Shape], Support); 4] = [
+        (&[Shape::FarClusters, Shape::Cauchy], Support::default()),
+        (&[Shape::Uniform, Shape::Normal], unit),
+        (&[Shape::Uniform, Shape::Normal], circle),
+        (&[Shape::Normal; 3], Support::default()),
+    ];
+    for (seed, (shapes, first)) in (0..).zip(cases) {
+        let supports = &[first, Support::default(), Support::default()][..shapes.len()];
+        let fit =
+            Kde::new().supports(supports).fit_joint(sample(&draw(shapes, 2_000, seed))).unwrap();
+        let windows = [window(-0.3, 3.0, 203), window(-30.0, 9.0, 41), window(-2.0, 2.0, 3)];
+        let grid = view(&fit, &windows[..shapes.len()]);
+        for (index, value) in grid.values.iter().enumerate() {
+            let x = node(&grid, index);
+            let single = fit.pdf(&x).unwrap();
+            assert!((value - single).abs() <= 1e-11 * single + 1e-320, "{shapes:?} {x:?}");
         }
     }
 }

@@ -17,7 +17,7 @@ pub(crate) struct Cluster {
     /// The integral of the splines' density over the support.
     pub area: f64,
     /// The logarithm of the factor that gives them the cluster's mass.
-    log_scale: f64,
+    pub(super) log_scale: f64,
 }
 
 impl Cluster {

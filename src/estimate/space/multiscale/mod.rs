@@ -4,6 +4,7 @@
 mod chart;
 mod cluster;
 mod patch;
+mod row;
 mod sampler;
 mod start;
 
@@ -13,6 +14,7 @@ pub(crate) use chart::{Chart, Coordinates, LAP};
 pub(crate) use cluster::Cluster;
 use glam::DVec3;
 pub(crate) use patch::{Patch, RIM};
+pub(crate) use row::Row;
 pub(crate) use sampler::{Probe, Sampler};
 pub(crate) use start::{Start, WIDEST_STEP};
 

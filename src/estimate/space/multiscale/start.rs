@@ -58,7 +58,9 @@ impl Start {
         grid.nodes().enumerate().map(coefficient).collect()
     }
 
-    fn logarithms(&self, grid: &Grid, less: f64) -> impl Fn(DVec3) -> [f64; 2] + use<> {
+    /// The logarithms of its narrow part and its wide one, with `less` taken from each squared
+    /// coordinate.
+    pub(super) fn logarithms(&self, grid: &Grid, less: f64) -> impl Fn(DVec3) -> [f64; 2] + use<> {
         let is_open = DVec3::from(grid.wraps.map(|wraps| f64::from(!wraps)));
         let laps = 3.0 - is_open.element_sum();
         let open = grid.dimensions as f64 - laps;
@@ -66,10 +68,11 @@ impl Start {
             let peak = share.ln() - open * (deviation * TAU.sqrt()).ln() - laps * LAP.ln();
             (peak, 0.5 / (deviation * deviation))
         };
-        let parts = [part(1.0 - self.wide_share, 1.0), part(self.wide_share, self.wide_deviation)];
+        let [narrow, wide] =
+            [part(1.0 - self.wide_share, 1.0), part(self.wide_share, self.wide_deviation)];
         move |z| {
             let square = (z * is_open).length_squared() - open * less;
-            parts.map(|(peak, rate)| peak - rate * square)
+            [narrow.0 - narrow.1 * square, wide.0 - wide.1 * square]
         }
     }
 }

@@ -40,6 +40,13 @@ impl Region {
     /// The part of a row that is in the region, if any is.
     #[inline(always)]
     pub fn part_of(&self, row: Row) -> Option<Row> {
+        // Most rows are wholly in another cluster, which shows without a division.
+        let is_beyond = |&(axis, from, to): &(usize, f64, f64)| {
+            if from < to { row.position[axis] <= from } else { row.position[axis] >= from }
+        };
+        if self.ramps.iter().any(is_beyond) {
+            return None;
+        }
         let ramp = |&(axis, from, to): &(usize, f64, f64)| {
             let t = ((row.position[axis] - from) / (to - from)).clamp(0.0, 1.0);
             t * t * (3.0 - 2.0 * t)
@@ -109,7 +116,9 @@ fn valley(values: &[Value], size: f64) -> Option<(f64, f64, f64)> {
                 .map(|(count, spans)| evidence(dip, (*count, spans[knot])))
                 .fold(0.0, f64::max)
         };
-        (against(&left, start).min(against(&right, end)), knots[start], knots[end])
+        let on_left = against(&left, start);
+        let least = if on_left > EVIDENCE { on_left.min(against(&right, end)) } else { on_left };
+        (least, knots[start], knots[end])
     });
     // Floats must be able to tell the two sides of the cut apart.
     let is_wide = |from: f64, to: f64| to - from > 64.0 * f64::EPSILON * from.abs().max(to.abs());

@@ -6,6 +6,9 @@ use super::rows::Batch;
 use crate::base::dyadic::Grid;
 use crate::base::error::Result;
 
+/// So many rows may be copied, to spare later passes the search for them among the rest.
+pub(super) const MOST_COPIED: usize = 1 << 16;
+
 /// Shows a visitor every row, a batch at a time.
 pub(super) type Pass<'a> = &'a dyn Fn(&mut dyn FnMut(&Batch)) -> Result<()>;
 

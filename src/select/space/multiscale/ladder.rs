@@ -7,7 +7,7 @@ use std::cell::Cell;
 use glam::DVec3;
 
 use super::boxes::boxes;
-use super::counts::{Counts, Source};
+use super::counts::{Counts, MOST_COPIED, Source};
 use super::cut::cut_normal;
 use super::rows::Batch;
 use super::rung::{self, Masses};
@@ -287,7 +287,6 @@ fn gather(
     source: Source,
     rows_per_mass: f64,
 ) -> Result<Vec<(usize, Option<Batch>)>> {
-    const MOST_COPIED: usize = 1 << 16;
     let size_up = |child: &Grid| {
         let mass: f64 = counts.grid.crop(&counts.masses, &child.coarser()).iter().sum();
         let count = (mass * rows_per_mass).round() as usize;

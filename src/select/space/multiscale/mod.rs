@@ -22,7 +22,7 @@ use std::sync::Arc;
 
 pub(crate) use clusters::MOST_CLUSTERS;
 use clusters::{Part, Region};
-use counts::Source;
+use counts::{MOST_COPIED, Source};
 use dependence::Dependence;
 use glam::DVec3;
 use ladder::Ladder;
@@ -100,21 +100,34 @@ fn fit(
 ) -> Result<Multiscale> {
     /// A chain that seldom leaves a cluster is worth few draws, but still shows the gap.
     const LEAST_FOR_VALLEYS: f64 = 64.0;
+    /// In the plane, a cluster of so few rows is fitted between two reports of progress. So threads
+    /// can take whole clusters, whose rungs are too small to be shared.
+    const MOST_QUICK_ROWS: usize = 1 << 17;
+    const CLUSTER_NANOSECONDS: f64 = 5e5;
     let (supports, wraps) = unroll(cloud, &mut whole);
     let worth =
         (cloud.independent_size * cloud.self_pairs).max(LEAST_FOR_VALLEYS * cloud.self_pairs);
     let size = effective_size(&whole.rows);
     let parts = whole.split(wraps, (size * cloud.self_pairs / worth).max(1.0), MOST_CLUSTERS);
-    let (mut chosen, mut adjusted) = (Vec::new(), Vec::new());
-    for (done, part) in parts.iter().enumerate() {
-        let exec = exec.step(1.0 / (parts.len() - done) as f64).finished();
+    let fit_part = |part: &Part, exec: Exec| {
         let size = effective_size(&part.rows);
         let coordinates = charts::choose(&part.rows, &part.columns, (supports, wraps), size);
         let sample = Sample { cloud, rows, given, part, coordinates, exec };
         let cluster = sample.fit(None)?;
-        adjusted.extend((adjust != 1.0).then(|| sample.fit(Some((&cluster, adjust)))).transpose()?);
-        chosen.push(cluster);
-    }
+        let adjusted = (adjust != 1.0).then(|| sample.fit(Some((&cluster, adjust)))).transpose()?;
+        Ok((cluster, adjusted))
+    };
+    let are_quick = cloud.dimensions == 2 && given.is_none() && rows.len() <= MOST_QUICK_ROWS;
+    let fitted: Result<Vec<_>> = if parts.len() > 1 && are_quick {
+        let work = CLUSTER_NANOSECONDS * parts.len() as f64;
+        exec.map(parts.iter(), work, |part| fit_part(part, Exec::alone()))?.into_iter().collect()
+    } else {
+        let in_turn =
+            |(done, part)| fit_part(part, exec.step(1.0 / (parts.len() - done) as f64).finished());
+        parts.iter().enumerate().map(in_turn).collect()
+    };
+    let (mut chosen, adjusted): (Vec<_>, Vec<_>) = fitted?.into_iter().unzip();
+    let mut adjusted = Vec::from_iter(adjusted.into_iter().flatten());
     // A row that no grid reaches is in no cluster's mass.
     for clusters in [&mut chosen, &mut adjusted] {
         let total: f64 = clusters.iter().map(|cluster| cluster.mass).sum();
@@ -222,9 +235,19 @@ impl Sample<'_, '_> {
         let share = self.rows.get(0).share;
         let are_equal = self.part.region.is_everywhere() && self.rows.have_equal_shares();
         let mass: f64 = self.part.rows.iter().map(|row| row.mass).sum();
+        let count = (mass * self.count()) as usize;
+        // Picking the cluster's rows from all of them takes longer than any pass over those.
+        let mut copy =
+            (!self.part.region.is_everywhere() && count <= MOST_COPIED).then(Batch::default);
+        if let Some(copy) = &mut copy {
+            self.read(&mut |batch| copy.extend(batch.iter()))?;
+        }
         ladder.fit(Source {
-            pass: &|visit| self.read(visit),
-            count: (mass * self.count()) as usize,
+            pass: &|visit| match &copy {
+                Some(copy) => self.exec.report(0.0).map(|()| visit(copy)),
+                None => self.read(visit),
+            },
+            count,
             equal_share: are_equal.then(|| self.given.map_or(share, |_| 1.0 / self.count())),
         })
     }

@@ -43,6 +43,15 @@ impl Batch {
         }
     }
 
+    /// Adds positions and masses a column at a time, which is quicker. The shares are left behind.
+    fn extend_columns(&mut self, points: impl Iterator<Item = (DVec3, f64)> + Clone) {
+        let [xs, ys, zs] = &mut self.axes;
+        xs.extend(points.clone().map(|(position, _)| position.x));
+        ys.extend(points.clone().map(|(position, _)| position.y));
+        zs.extend(points.clone().map(|(position, _)| position.z));
+        self.masses.extend(points.map(|(_, mass)| mass));
+    }
+
     pub fn clear(&mut self) {
         self.axes.iter_mut().chain([&mut self.masses, &mut self.shares]).for_each(Vec::clear);
     }
@@ -108,13 +117,14 @@ impl Rows<'_> {
             }
             batch.clear();
             match self {
-                Self::Listed(listed) => batch.extend(listed[rows].iter().copied()),
+                Self::Listed(listed) => {
+                    let listed = &listed[rows];
+                    batch.extend_columns(listed.iter().map(|row| (row.position, row.mass)));
+                    batch.shares.extend(listed.iter().map(|row| row.share));
+                }
                 Self::Cloud(cloud) => {
-                    let (points, [xs, ys, zs]) = (&cloud.points[rows.clone()], &mut batch.axes);
-                    xs.extend(points.iter().map(|point| point.position.x));
-                    ys.extend(points.iter().map(|point| point.position.y));
-                    zs.extend(points.iter().map(|point| point.position.z));
-                    batch.masses.extend(points.iter().map(|point| point.mass));
+                    let points = cloud.points[rows.clone()].iter();
+                    batch.extend_columns(points.map(|point| (point.position, point.mass)));
                     batch.shares.extend(cloud.shares.get(rows).unwrap_or(&batch.masses));
                 }
             }

@@ -6,6 +6,7 @@
 
 use std::array::from_fn;
 use std::f64::consts::SQRT_2;
+use std::sync::LazyLock;
 
 use glam::DVec3;
 use special::Error as _;
@@ -158,6 +159,7 @@ pub(super) fn spread(
     const MOST_TO_EACH: f64 = 16.0;
     /// Evenly spread pieces are no noisier than this many times as many observations.
     const SMOOTHER: f64 = 4.0;
+    const SORTING_NANOSECONDS: f64 = 15.0;
     /// The fractional parts of the square roots of the first primes.
     const STRIDES: [[f64; 2]; 3] = [
         [0.414_213_562_373_095, 0.732_050_807_568_877],
@@ -165,8 +167,8 @@ pub(super) fn spread(
         [0.316_624_790_355_4, 0.605_551_275_463_989],
     ];
     // The coarsest column comes first, whatever the order of the columns.
-    let stacks = |axis| exec.report(0.0).map(|()| (axis, Stacks::new(rows, axis)));
-    let mut columns = (0..supports.len()).map(stacks).collect::<Result<Vec<_>>>()?;
+    let work = SORTING_NANOSECONDS * (rows.len() * supports.len()) as f64;
+    let mut columns = exec.map(0..supports.len(), work, |axis| (axis, Stacks::new(rows, axis)))?;
     columns.sort_by_key(|(_, stacks)| stacks.values.len());
     let mut distinct = merge(rows, &columns);
     if are_observations {
@@ -192,8 +194,8 @@ pub(super) fn spread(
             let (mut position, index) = (DVec3::ZERO, pieces.len() as f64 + 0.5);
             for (((axis, stacks), layers), strides) in columns.iter().zip(&layers).zip(STRIDES) {
                 let ([across, up], value) =
-                    (strides.map(|s| (s * index).fract()), stacks.of_rows[first]);
-                let normal = SQRT_2 * (0.999 * (2.0 * across - 1.0)).inv_error();
+                    (strides.map(|s| fraction(s * index)), stacks.of_rows[first]);
+                let normal = normal_quantile(across);
                 let x = stacks.values[value] + BRIDGING * layers.reach(value, up) * normal;
                 position[*axis] = mirrored(supports[*axis]).fold(x);
             }
@@ -203,6 +205,22 @@ pub(super) fn spread(
     Ok(pieces)
 }
 
+/// The fractional part of a positive number, without a call to the maths library.
+fn fraction(x: f64) -> f64 {
+    x - x as i64 as f64
+}
+
+/// That of the middle 99.9% of the standard normal, interpolated in a table.
+fn normal_quantile(probability: f64) -> f64 {
+    const STEPS: usize = 1024;
+    static TABLE: LazyLock<[f64; STEPS + 1]> = LazyLock::new(|| {
+        from_fn(|k| SQRT_2 * (0.999 * (2.0 * k as f64 / STEPS as f64 - 1.0)).inv_error())
+    });
+    let place = probability * STEPS as f64;
+    let [below, above] = [0, 1].map(|next| TABLE[place as usize + next]);
+    below + fraction(place) * (above - below)
+}
+
 /// What is spread beyond a bound comes back in.
 fn mirrored(support: Support) -> Support {
     if support.is_linear() { Support { boundary: Boundary::Reflect, ..support } } else { support }
@@ -210,16 +228,26 @@ fn mirrored(support: Support) -> Support {
 
 /// The distinct rows in order, each with the index of one of its copies.
 fn merge(rows: &Rows, columns: &[(usize, Stacks)]) -> Vec<(usize, Row)> {
-    let key = |row: usize| from_fn(|k| columns.get(k).map_or(0, |(_, stacks)| stacks.of_rows[row]));
-    let mut order: Vec<([usize; 3], usize)> = (0..rows.len()).map(|row| (key(row), row)).collect();
-    order.sort_unstable();
-    let merged = |run: &[([usize; 3], usize)]| {
-        let (first, copies) = (run[0].1, || run.iter().map(|&(_, row)| rows.get(row)));
+    // A stable counting sort by each column in turn, from the last.
+    let mut order = Vec::from_iter(0..rows.len());
+    for (_, Stacks { values, of_rows }) in columns.iter().rev() {
+        let mut starts = vec![0; values.len() + 1];
+        of_rows.iter().for_each(|&value| starts[value + 1] += 1);
+        (1..starts.len()).for_each(|value| starts[value] += starts[value - 1]);
+        for row in std::mem::replace(&mut order, vec![0; rows.len()]) {
+            order[starts[of_rows[row]]] = row;
+            starts[of_rows[row]] += 1;
+        }
+    }
+    let are_equal =
+        |&a: &usize, &b: &usize| columns.iter().all(|(_, it)| it.of_rows[a] == it.of_rows[b]);
+    let merged = |run: &[usize]| {
+        let (first, copies) = (run[0], || run.iter().map(|&row| rows.get(row)));
         let mass: f64 = copies().map(|row| row.mass).sum();
         let share: f64 = copies().map(|row| row.mass / mass * row.share).sum();
         (first, Row { mass, share: share.max(f64::MIN_POSITIVE), ..rows.get(first) })
     };
-    order.chunk_by(|a, b| a.0 == b.0).map(merged).collect()
+    order.chunk_by(are_equal).map(merged).collect()
 }
 
 /// Makes one observation of the copies of each row that others would hardly equal by chance.
