@@ -52,10 +52,17 @@ impl JointDiagnosis {
     /// From the cloud alone, which is all that an accumulator has.
     pub fn of(cloud: &Arc<Cloud>, exec: &Exec) -> Result<Self> {
         if cloud.cell_widths != DVec3::ZERO {
-            return Ok(Self { is_from_cells: true, ..Self::with(cloud, columns_of_cells(cloud)) });
+            let picks = subsample(cloud, 0..cloud.points.len(), cloud.points.len());
+            return Ok(Self::of_picks(cloud, &picks, cloud.cell_widths));
         }
         let columns = (0..cloud.dimensions).map(|axis| exact_column(cloud, axis, exec));
         Ok(Self::with(cloud, columns.collect::<Result<_>>()?))
+    }
+
+    /// Reads each column from a [`subsample`] of the points of cells that have these `widths`.
+    pub fn of_picks(cloud: &Arc<Cloud>, picks: &[Point], widths: DVec3) -> Self {
+        let columns = columns_of_cells(&marginals(cloud, picks), widths);
+        Self { is_from_cells: true, ..Self::with(cloud, columns) }
     }
 
     fn with(cloud: &Arc<Cloud>, columns: Vec<Diagnosis>) -> Self {
@@ -122,16 +129,15 @@ fn exact_column(cloud: &Cloud, axis: usize, exec: &Exec) -> Result<Diagnosis> {
 }
 
 /// The points that stand for cells share coordinates, so only what is coarser than those counts.
-fn columns_of_cells(cloud: &Cloud) -> Vec<Diagnosis> {
+fn columns_of_cells(marginals: &[Summary], widths: DVec3) -> Vec<Diagnosis> {
     let diagnose = |(axis, marginal): (usize, &Summary)| {
         let column = Diagnosis { excess_noise: 1.0, copies: 1.0, ..Diagnosis::of(marginal) };
-        if column.rounding.is_some() || column.step > 1.5 * cloud.cell_widths[axis] {
+        if column.rounding.is_some() || column.step > 1.5 * widths[axis] {
             return column;
         }
         Diagnosis { step: 0.0, least_bandwidth: 0.0, heaping: None, ..column }
     };
-    let picks = subsample(cloud, 0..cloud.points.len(), cloud.points.len());
-    marginals(cloud, &picks).iter().enumerate().map(diagnose).collect()
+    marginals.iter().enumerate().map(diagnose).collect()
 }
 
 /// Enough points to show the shape of a cloud of this `size`, spread evenly along an `order`.
@@ -139,7 +145,7 @@ fn columns_of_cells(cloud: &Cloud) -> Vec<Diagnosis> {
 /// Where a few rows have nearly all of the weight, they show no shape, so weights are evened.
 pub(crate) fn subsample(
     cloud: &Cloud,
-    order: impl Iterator<Item = usize> + Clone,
+    mut order: impl Iterator<Item = usize> + Clone,
     size: usize,
 ) -> Vec<Point> {
     let (count, power) =
@@ -148,19 +154,19 @@ pub(crate) fn subsample(
         position,
         mass: if power < 1.0 { mass.powf(power) } else { mass },
     };
-    let points = order.map(|index| evened(cloud.points[index]));
+    let points = order.clone().map(|index| evened(cloud.points[index]));
     let masses = points.clone().map(|point| point.mass);
     let total = if power < 1.0 { masses.clone().sum() } else { 1.0 };
     if size <= count {
         return points.map(|point| Point { mass: point.mass / total, ..point }).collect();
     }
     let ranks = systematic(masses, total, count);
-    let mut runs = ranks.chunk_by(usize::eq).peekable();
-    let pick = |(rank, point): (usize, Point)| {
-        let run = runs.next_if(|run| run[0] == rank)?;
-        Some(Point { mass: run.len() as f64 / count as f64, ..point })
+    let mut next = 0;
+    let pick = |run: &[usize]| {
+        let index = order.nth(run[0] - std::mem::replace(&mut next, run[0] + 1))?;
+        Some(Point { mass: run.len() as f64 / count as f64, ..cloud.points[index] })
     };
-    points.enumerate().filter_map(pick).collect()
+    ranks.chunk_by(usize::eq).filter_map(pick).collect()
 }
 
 /// The summary of each column of a [`subsample`].
@@ -178,7 +184,7 @@ pub(crate) fn marginals(cloud: &Cloud, picks: &[Point]) -> Vec<Summary> {
 
 /// Σ mass² over the distinct rows.
 fn coincidence(cloud: &Cloud) -> f64 {
-    let mut masses = HashMap::new();
+    let mut masses = HashMap::with_capacity(cloud.points.len().min(1 << 16));
     let add = |point: &Point| {
         // Adding 0 turns −0 into 0.
         let row = (point.position + 0.0).to_array().map(f64::to_bits);

@@ -6,6 +6,7 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use crate::base::error::{Brief, Error, ErrorKind, Note, NoteKind, Result, ensure};
+use crate::base::exec::Exec;
 use crate::base::frame::Frame;
 use crate::base::kernel::Kernel;
 use crate::base::matrix::BandwidthMatrix;
@@ -13,7 +14,7 @@ use crate::base::support::Support;
 use crate::estimate::line::default_tol;
 use crate::estimate::space::Model;
 use crate::summary::line::{Resolution, Snapshot, Spread, Summary, Ties};
-use crate::summary::space::{Cloud, JointSnapshot};
+use crate::summary::space::{Cells, Cloud, JointSnapshot};
 use crate::summary::stream::{Accumulator, Contents};
 
 /// Cells this share of the bandwidth move a selector's answer by under 0.1%, once spread out.
@@ -32,6 +33,9 @@ pub(super) struct Accumulated<S> {
     ties: OnceCell<Arc<Ties>>,
     /// In more, the boxes' last error. A selected bandwidth is checked again for its estimate.
     last_error: Cell<Option<BoxError>>,
+    /// The cloud of all the boxes, and a few of its points. Each is made on first use.
+    cloud: OnceCell<Arc<Cloud>>,
+    picks: OnceCell<Arc<Cloud>>,
 }
 
 impl<S> Accumulated<S> {
@@ -50,8 +54,8 @@ impl<S> Accumulated<S> {
                 return Err(Error { column, ..support.outside(outside) });
             }
         }
-        let (ties, last_error) = Default::default();
-        Ok(Self { snapshot, size, dropped, supports, ties, last_error })
+        let (ties, last_error, cloud, picks) = Default::default();
+        Ok(Self { snapshot, size, dropped, supports, ties, last_error, cloud, picks })
     }
 }
 
@@ -131,8 +135,36 @@ impl Accumulated<JointSnapshot> {
         Self::checked(accumulator, snapshot, &extremes, supports)
     }
 
-    pub fn cloud(&self) -> Result<Cloud> {
-        Ok(Cloud { dropped: self.dropped, ..self.snapshot.cloud(self.size, self.supports)? })
+    pub fn cloud(&self) -> Result<Arc<Cloud>> {
+        if let Some(cloud) = self.cloud.get() {
+            return Ok(cloud.clone());
+        }
+        let cloud =
+            Cloud { dropped: self.dropped, ..self.snapshot.cloud(self.size, self.supports)? };
+        Ok(self.cloud.get_or_init(|| cloud.into()).clone())
+    }
+
+    /// Enough of the cloud's points to show its shape, each as often as its mass deserves.
+    pub fn picks(&self) -> &Cloud {
+        const PICKS: usize = 1 << 14;
+        let picks = || self.snapshot.picks(PICKS, self.size, self.supports);
+        self.picks.get_or_init(|| Cloud { dropped: self.dropped, ..picks() }.into())
+    }
+
+    /// The most points that the cloud can have, or none if every row is still exact.
+    pub fn joined_points(&self) -> usize {
+        if self.snapshot.has_boxes() { self.snapshot.most_points() } else { 0 }
+    }
+
+    /// The cloud's points in these `cells`, unless that takes more than `most` of them.
+    pub fn binned(&self, cells: Cells, most: usize, exec: &Exec) -> Result<Option<Cells>> {
+        let (snapshot, like) = (&self.snapshot, self.picks());
+        cells.of_points(
+            snapshot.nodes.len(),
+            &|slots, visit| snapshot.read(slots, like, visit),
+            most,
+            exec,
+        )
     }
 
     /// The cloud with each box spread out.
@@ -145,6 +177,35 @@ impl Accumulated<JointSnapshot> {
         self.snapshot.with_point_masses(self.size, self.supports)
     }
 
+    /// The boxes' error, and the share of the mass with a rough logarithm.
+    fn error(&self, cloud: &Cloud, bandwidth: &BandwidthMatrix, kernel: Kernel) -> (f64, f64) {
+        let found = match self.last_error.get() {
+            Some(last) if (last.0, last.1) == (kernel, *bandwidth) => last.2,
+            _ => {
+                self.snapshot.error(&Frame::new(bandwidth, cloud.centre(), &self.supports), kernel)
+            }
+        };
+        self.last_error.set(Some((kernel, *bandwidth, found)));
+        found
+    }
+
+    /// The error that `tol` allows them. The promise on log densities does not hold for boxes.
+    fn allowed_error(&self, bandwidth: &BandwidthMatrix, tol: f64) -> f64 {
+        let for_log = Model::cell_error(tol, bandwidth, &self.supports);
+        for_log * (tol / default_tol(bandwidth.dimensions())).max(1.0)
+    }
+
+    /// What they leave of that, for cells that are made from them.
+    pub fn spare_error(
+        &self,
+        cloud: &Cloud,
+        bandwidth: &BandwidthMatrix,
+        kernel: Kernel,
+        tol: f64,
+    ) -> f64 {
+        self.allowed_error(bandwidth, tol) - self.error(cloud, bandwidth, kernel).0
+    }
+
     /// The boxes' error over what `tol` allows, and the share of the mass with a rough logarithm.
     fn excess(
         &self,
@@ -153,15 +214,8 @@ impl Accumulated<JointSnapshot> {
         kernel: Kernel,
         tol: f64,
     ) -> (f64, f64) {
-        let supports = &self.supports;
-        let for_log = Model::cell_error(tol, bandwidth, supports);
-        let allowed = for_log * (tol / default_tol(bandwidth.dimensions())).max(1.0);
-        let (error, rough) = match self.last_error.get() {
-            Some(last) if (last.0, last.1) == (kernel, *bandwidth) => last.2,
-            _ => self.snapshot.error(&Frame::new(bandwidth, cloud.centre(), supports), kernel),
-        };
-        self.last_error.set(Some((kernel, *bandwidth, (error, rough))));
-        (if error > 0.0 { error / allowed } else { 0.0 }, rough)
+        let (error, rough) = self.error(cloud, bandwidth, kernel);
+        (if error > 0.0 { error / self.allowed_error(bandwidth, tol) } else { 0.0 }, rough)
     }
 
     /// The error goes as the cube of a box's side.

@@ -37,17 +37,17 @@ pub(super) struct Reduced {
 }
 
 impl Reduced {
-    fn is_fine_for(&self, bandwidth: &BandwidthMatrix, tol: f64) -> bool {
+    /// Whether the cells move a sum at this bandwidth by no more than `error` times its peak.
+    fn is_within(&self, error: f64, bandwidth: &BandwidthMatrix) -> bool {
         self.cells.as_ref().is_none_or(|cells| {
-            let frame = Frame::new(bandwidth, cells.lattice.origin, &self.cloud.supports);
-            cells.error(&frame) <= Model::cell_error(tol, bandwidth, &self.cloud.supports)
+            cells.error(&Frame::new(bandwidth, cells.lattice.origin, &self.cloud.supports)) <= error
         })
     }
 }
 
 pub(super) enum Data<'s> {
     Rows(Sample<'s>, JointRows<'s>),
-    Accumulated(Accumulated<JointSnapshot>, Arc<Cloud>),
+    Accumulated(Box<Accumulated<JointSnapshot>>),
 }
 
 pub(super) fn start<'a, 's>(options: &'a Kde<'a>, source: Source<'s>) -> Result<Job<'a, Data<'s>>> {
@@ -60,9 +60,7 @@ pub(super) fn start<'a, 's>(options: &'a Kde<'a>, source: Source<'s>) -> Result<
         }
         Source::Accumulator(accumulator) => {
             options.check(dimensions)?;
-            let data = Accumulated::space(accumulator, supports)?;
-            let cloud = data.cloud()?.into();
-            Data::Accumulated(data, cloud)
+            Data::Accumulated(Accumulated::space(accumulator, supports)?.into())
         }
     };
     Ok(Job { options, dimensions, data, exec: options.exec })
@@ -142,13 +140,16 @@ impl Stages for Job<'_, Data<'_>> {
         let (request, exec) = (self.request(method), self.exec.step(0.6));
         let selection =
             select::select(&reduced.cloud, |exec| self.diagnose(reduced, exec), request, exec)?;
-        if let Data::Accumulated(data, cloud) = &self.data {
-            data.check_selected(cloud, &selection.bandwidth)?;
+        let bandwidth = selection.bandwidth;
+        let error =
+            Model::cell_error(default_tol(self.dimensions), &bandwidth, &reduced.cloud.supports);
+        if !reduced.is_within(error, &bandwidth) {
+            return Ok(ControlFlow::Continue(bandwidth));
         }
-        Ok(match reduced.is_fine_for(&selection.bandwidth, default_tol(self.dimensions)) {
-            true => ControlFlow::Break(selection),
-            false => ControlFlow::Continue(selection.bandwidth),
-        })
+        if let Data::Accumulated(data) = &self.data {
+            data.check_selected(&reduced.cloud, &bandwidth)?;
+        }
+        Ok(ControlFlow::Break(selection))
     }
 
     fn estimate(&mut self, read: Option<Reduced>, selection: JointSelection) -> Result<JointFit> {
@@ -158,7 +159,8 @@ impl Stages for Job<'_, Data<'_>> {
         let mut notes = [Self::notes(&reduced), notes].concat();
         let plain = (sensitivity > 0.0).then_some(Adaptation { sensitivity, pilot: 1.0 });
         let density = self.sum(reduced, bandwidth, adaptation.or(plain))?;
-        notes.extend(self.check_cells(&bandwidth.scaled(density.estimator.scale_range.0)?)?);
+        let narrowest = bandwidth.scaled(density.estimator.scale_range.0)?;
+        notes.extend(self.check_cells(&density.model.cloud, &narrowest)?);
         Ok(JointFit::of(JointDensity::of_mixture(density), method, notes))
     }
 
@@ -209,10 +211,12 @@ impl<'s> Job<'_, Data<'s>> {
     }
 
     fn multiscale_of_cloud(&mut self) -> Result<(Multiscale, Vec<Note>)> {
-        let mut reduced = self.finest()?;
-        if let Data::Accumulated(data, _) = &self.data {
-            reduced.cloud = data.scattered()?.into();
-        }
+        let reduced = match &self.data {
+            Data::Rows(..) => self.finest()?,
+            Data::Accumulated(data) => {
+                Reduced { cloud: data.scattered()?.into(), cells: None, mixing: None }
+            }
+        };
         let (cloud, mut notes) = (&reduced.cloud, Self::notes(&reduced));
         let preview = Preview::new(cloud, None)?;
         match preview.has_ties {
@@ -220,18 +224,29 @@ impl<'s> Job<'_, Data<'s>> {
             false => notes.extend(uneven_weights_note(1.0 / cloud.self_pairs, cloud.size)),
         }
         let estimate = preview.fit(self.options.adjust, self.exec.step(0.9))?;
-        if let Data::Accumulated(data, cloud) = &self.data {
+        if let Data::Accumulated(data) = &self.data {
             data.check_selected(cloud, &estimate.bandwidth)?;
         }
         Ok((estimate, notes))
     }
 
-    fn diagnose(&self, Reduced { cloud, .. }: &Reduced, exec: &Exec) -> Result<JointDiagnosis> {
-        match &self.data {
-            Data::Rows(_, rows) => JointDiagnosis::of_rows(cloud, rows, exec),
-            Data::Accumulated(data, whole) => {
-                JointDiagnosis::of(&data.with_point_masses()?.map_or(whole.clone(), Arc::new), exec)
-            }
+    fn diagnose(
+        &self,
+        Reduced { cloud, cells, .. }: &Reduced,
+        exec: &Exec,
+    ) -> Result<JointDiagnosis> {
+        let data = match &self.data {
+            Data::Rows(_, rows) => return JointDiagnosis::of_rows(cloud, rows, exec),
+            Data::Accumulated(data) => data,
+        };
+        if let Some(parted) = data.with_point_masses()? {
+            return JointDiagnosis::of(&parted.into(), exec);
+        }
+        // Cells would hide fine rounding, and cannot part with a point mass.
+        let picks = cells.as_ref().map(|_| data.picks());
+        match picks.map(|it| JointDiagnosis::of_picks(cloud, &it.points, it.cell_widths)) {
+            Some(diagnosis) if !diagnosis.has_point_masses() => Ok(diagnosis),
+            _ => JointDiagnosis::of(&data.cloud()?, exec),
         }
     }
 
@@ -239,12 +254,13 @@ impl<'s> Job<'_, Data<'s>> {
     fn check_scored(&self, bandwidth: &BandwidthMatrix) -> Result<()> {
         self.options.bandwidth(*bandwidth).check(self.dimensions)?;
         bandwidth.check_room(&self.options.all_supports())?;
-        self.check_cells(bandwidth).map(drop)
+        let Data::Accumulated(data) = &self.data else { return Ok(()) };
+        self.check_cells(&*data.cloud()?, bandwidth).map(drop)
     }
 
     /// Fails if an accumulator is too coarse for this narrowest kernel, or says what its cells lose.
-    fn check_cells(&self, narrowest: &BandwidthMatrix) -> Result<Option<Note>> {
-        let Data::Accumulated(data, cloud) = &self.data else { return Ok(None) };
+    fn check_cells(&self, cloud: &Cloud, narrowest: &BandwidthMatrix) -> Result<Option<Note>> {
+        let Data::Accumulated(data) = &self.data else { return Ok(None) };
         data.check_estimate(cloud, narrowest, self.options.kernel, self.tol())
     }
 
@@ -258,8 +274,8 @@ impl<'s> Job<'_, Data<'s>> {
     fn finest(&mut self) -> Result<Reduced> {
         let (sample, rows) = match &self.data {
             Data::Rows(sample, rows) => (sample, rows),
-            Data::Accumulated(_, cloud) => {
-                return Ok(Reduced { cloud: cloud.clone(), cells: None, mixing: None });
+            Data::Accumulated(data) => {
+                return Ok(Reduced { cloud: data.cloud()?, cells: None, mixing: None });
             }
         };
         let mut cloud = Cloud::exact(rows, &self.exec.step(0.2))?;
@@ -278,11 +294,25 @@ impl<'s> Job<'_, Data<'s>> {
         Ok(Reduced { cloud: cloud.into(), cells: None, mixing })
     }
 
-    /// The blocks of a chain would each need cells, and a corner or a jump far finer ones.
-    fn rows_to_bin(&self) -> Option<&JointRows<'s>> {
-        let Data::Rows(_, rows) = &self.data else { return None };
-        let is_smooth = self.options.kernel == Kernel::Gaussian;
-        (rows.len() >= LEAST_BINNED && rows.chains.is_empty() && is_smooth).then_some(rows)
+    /// The number of points that cells would replace, if any should.
+    ///
+    /// The blocks of a chain would each need cells, and a corner or a jump far finer ones. An
+    /// accumulator's exact rows stay so, since they could not be read again at a sharp edge.
+    fn points_to_bin(&self) -> Option<usize> {
+        let count = match &self.data {
+            _ if self.options.kernel != Kernel::Gaussian => return None,
+            Data::Rows(_, rows) => rows.chains.is_empty().then(|| rows.len())?,
+            Data::Accumulated(data) => data.joined_points(),
+        };
+        (count >= LEAST_BINNED).then_some(count)
+    }
+
+    /// About `count` observations as if they were all, and the number that they stand for.
+    fn pilot(&self, count: usize) -> Result<(Cloud, f64)> {
+        match &self.data {
+            Data::Rows(_, rows) => Ok((Cloud::pilot(rows, count)?, rows.len() as f64)),
+            Data::Accumulated(data) => Ok((data.picks().picked(count)?, data.size)),
+        }
     }
 
     /// Cells that are likely to meet `tol` at this bandwidth, or every row where that is better.
@@ -292,23 +322,34 @@ impl<'s> Job<'_, Data<'s>> {
         let supports = self.options.all_supports();
         let error = Model::cell_error(tol, bandwidth, &supports);
         let pass = self.exec.step(0.4);
-        if let Some(rows) = self.rows_to_bin().filter(|_| error >= SMALLEST_ERROR) {
-            // A fault in these rows is for the pass to report, which finds the first one.
-            let origin = Cloud::pilot(rows, PILOT_ROWS).map_or(DVec3::ZERO, |pilot| pilot.centre());
-            // A bound cuts through cells.
-            let fill = if supports.iter().any(Support::is_bounded) { Fill::Uneven } else { fill };
-            let empty = Cells::fitted(&Frame::new(bandwidth, origin, &supports), error, fill);
-            // With more, the cells' points could outnumber the rows.
-            let most = rows.len() / (2 * self.dimensions);
-            if let Some(cells) = empty.of_rows(rows, most, &pass)? {
-                return Ok(Reduced {
-                    cloud: cells.cloud(rows)?.into(),
-                    cells: Some(cells),
-                    mixing: None,
-                });
-            }
-        }
-        self.finest()
+        let Some(count) = self.points_to_bin().filter(|_| error >= SMALLEST_ERROR) else {
+            return self.finest();
+        };
+        // A fault in these rows is for the pass to report, which finds the first one.
+        let origin = self.pilot(PILOT_ROWS).map_or(DVec3::ZERO, |(pilot, _)| pilot.centre());
+        // A bound cuts through cells.
+        let fill = if supports.iter().any(Support::is_bounded) { Fill::Uneven } else { fill };
+        let empty = Cells::fitted(&Frame::new(bandwidth, origin, &supports), error, fill);
+        // With more cells, their points could outnumber those that they replace.
+        let most = count / (2 * self.dimensions);
+        let (cloud, cells) = match &self.data {
+            Data::Rows(_, rows) => match empty.of_rows(rows, most, &pass)? {
+                Some(cells) => (cells.cloud(rows)?, cells),
+                None => return self.finest(),
+            },
+            Data::Accumulated(data) => match data.binned(empty, most, &pass)? {
+                Some(cells) => (cells.coarser_cloud(data.picks())?, cells),
+                None => return self.finest(),
+            },
+        };
+        Ok(Reduced { cloud: cloud.into(), cells: Some(cells), mixing: None })
+    }
+
+    /// The error that is left for the cells, in an estimate whose `narrowest` kernel is this.
+    fn cell_error(&self, cloud: &Cloud, narrowest: &BandwidthMatrix) -> f64 {
+        let error = Model::cell_error(self.tol(), narrowest, &self.options.all_supports());
+        let Data::Accumulated(data) = &self.data else { return error };
+        error.min(data.spare_error(cloud, narrowest, self.options.kernel, self.tol()))
     }
 
     /// A guess at the narrowest kernel of the adaptive estimate, which usually saves a pass.
@@ -320,14 +361,14 @@ impl<'s> Job<'_, Data<'s>> {
     /// What `auto` makes of a few of the rows, scaled to all of them. `None` asks for every row.
     fn guess(&self, request: Request) -> Option<BandwidthMatrix> {
         const ROWS: usize = 4096;
-        let rows = self.rows_to_bin()?;
-        let pilot = Arc::new(Cloud::pilot(rows, ROWS).ok()?);
+        let (pilot, size) = self.points_to_bin().and_then(|_| self.pilot(ROWS).ok())?;
+        let pilot = Arc::new(pilot);
         // Cells would make a thin ridge of a point mass.
         let exec = self.exec.without_progress();
         let diagnosis =
             JointDiagnosis::of(&pilot, &exec).ok().filter(|it| !it.has_point_masses())?;
         let chosen = select::guess(&diagnosis, request, exec).ok()?;
-        let share = ROWS as f64 / rows.len() as f64;
+        let share = ROWS as f64 / size;
         chosen.scaled(share.powf(1.0 / (self.dimensions + 4) as f64)).ok()
     }
 
@@ -351,7 +392,7 @@ impl<'s> Job<'_, Data<'s>> {
             let model = Model { cloud: reduced.cloud.clone(), kernel, bandwidth, adaptation, tol };
             let density = Mixture::new(model, &self.exec.step(0.7))?;
             let narrowest = bandwidth.scaled(density.estimator.scale_range.0)?;
-            if reduced.is_fine_for(&narrowest, tol) {
+            if reduced.is_within(self.cell_error(&reduced.cloud, &narrowest), &narrowest) {
                 return Ok(density);
             }
             drop((density, reduced));

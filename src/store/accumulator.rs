@@ -9,7 +9,7 @@ use crate::base::grid::{Atom, power_of_two_below};
 use crate::base::matrix::padded;
 use crate::sample::MAX_MAGNITUDE;
 use crate::summary::line::{Cell, Snapshot};
-use crate::summary::space::{EXACT, HIGHEST_LEVEL, JointSnapshot, MOST_OCTAVES, Node, Tree};
+use crate::summary::space::{EXACT, HIGHEST_LEVEL, JointSnapshot, MOST_OCTAVES, Node, Nodes, Tree};
 use crate::summary::stream::{Accumulator, Contents, Totals};
 
 const MAGIC: &[u8; 8] = b"KERNFACC";
@@ -109,7 +109,7 @@ fn read_cells(reader: &mut Reader, extremes: [f64; 2], size: f64) -> Result<Snap
 }
 
 /// The corner, the level and the sums.
-fn record<const D: usize, const N: usize>(node: &Node) -> [f64; N] {
+fn record<const D: usize, const N: usize>(node: Node) -> [f64; N] {
     let mut record = [f64::from(node.level); N];
     record[..D].copy_from_slice(&node.corner.to_array()[..D]);
     record[D + 1..].copy_from_slice(&node.sums[..N - D - 1]);
@@ -122,12 +122,12 @@ fn read_nodes(reader: &mut Reader, ranges: &[[f64; 2]], size: f64) -> Result<Joi
     let end = |end: usize| padded(&Vec::from_iter(ranges.iter().map(|range| range[end])), 0.0);
     let extremes = [end(0), end(1)];
     let node = |record: &[f64]| read_node(record, &tree, extremes);
-    let nodes: Vec<Node> = match tree.dimensions {
+    let nodes: Nodes = match tree.dimensions {
         2 => reader.records::<10>(b"NODE")?.map(|record| node(&record)).collect::<Result<_>>(),
         _ => reader.records::<15>(b"NODE")?.map(|record| node(&record)).collect(),
     }?;
     require_weights(nodes.iter().map(|node| (node.mass(), node.sums[1])), size)?;
-    Ok(JointSnapshot { tree, nodes: nodes.into(), extremes })
+    Ok(JointSnapshot { tree, nodes, extremes })
 }
 
 fn read_node(record: &[f64], tree: &Tree, [least, greatest]: [DVec3; 2]) -> Result<Node> {

@@ -81,12 +81,11 @@ impl Model {
             return Ok(None);
         }
         // Cells that leave a few hundred points under a kernel.
-        let dimensions = self.cloud.dimensions;
-        let lattice = self.frame().scaled(if dimensions == 2 { 0.5 } else { 1.0 });
-        let cells = Cells::new(lattice).of_cloud(&self.cloud);
-        let (points, supports) = (cells.points().0, self.cloud.supports);
-        let cloud = Cloud { dimensions, points, supports, ..Cloud::default() }.into();
-        cells.is_precise().then(|| Estimator::new(&Self { cloud, ..*self }, 0.0, exec)).transpose()
+        let lattice = self.frame().scaled(if self.cloud.dimensions == 2 { 0.5 } else { 1.0 });
+        let cells = Cells::new(lattice).of_cloud(&self.cloud, usize::MAX, &exec.starting())?;
+        let Some(cells) = cells else { return Ok(None) };
+        let cloud = cells.coarser_cloud(&self.cloud)?.into();
+        Estimator::new(&Self { cloud, ..*self }, 0.0, exec).map(Some)
     }
 }
 

@@ -78,6 +78,15 @@ impl Cloud {
         Self::of_rows(rows, points, Vec::new(), tally)
     }
 
+    /// `count` of its [`picks`](Self::picks), as if they were the rows of a sample.
+    pub fn picked(&self, count: usize) -> Result<Self> {
+        let row = |index: usize| Point { mass: 1.0, ..self.points[index] };
+        let points = self.picks(count).into_iter().map(row).collect();
+        let Self { dimensions, supports, .. } = *self;
+        Self { dimensions, points, size: count as f64, supports, ..Self::default() }
+            .normalised(false)
+    }
+
     /// About `count` of some rows that have no weights, with the size of them all; and the share
     /// of those that equal the row before them. Every row is checked.
     pub fn thinned(rows: &JointRows, count: usize, exec: &Exec) -> Result<(Self, f64)> {
@@ -128,10 +137,18 @@ impl Cloud {
         if are_counts {
             (self.size, self.shares) = (total, vec![1.0; self.points.len()]);
         }
-        let scale = |mass: &mut f64| *mass = (*mass * (1.0 / total)).max(f64::MIN_POSITIVE);
-        self.points.iter_mut().for_each(|point| scale(&mut point.mass));
-        self.shares.iter_mut().for_each(scale);
-        self.self_pairs = (0..self.points.len()).map(|i| self.points[i].mass * self.share(i)).sum();
+        let scaled = |mass: f64| (mass * (1.0 / total)).max(f64::MIN_POSITIVE);
+        let (mut shares, mut self_pairs) = (self.shares.iter_mut(), 0.0);
+        for point in &mut self.points {
+            point.mass = scaled(point.mass);
+            let mut own = point.mass;
+            if let Some(share) = shares.next() {
+                *share = scaled(*share);
+                own = *share;
+            }
+            self_pairs += point.mass * own;
+        }
+        self.self_pairs = self_pairs;
         let kish = 1.0 / self.self_pairs;
         self.independent_size =
             if (kish / self.size - 1.0).abs() < 1e-9 { self.size } else { kish };
@@ -151,7 +168,22 @@ impl Cloud {
             let index = |share: f64| last.min((share * self.points.len() as f64) as usize);
             return strata(count).map(index).collect();
         }
-        systematic(self.points.iter().map(|point| point.mass), 1.0, count)
+        // Each step of a running sum waits for the last, so short blocks are first added up apart.
+        const BLOCK: usize = 16;
+        let (mut index, mut before) = (0, 0.0);
+        let pick = |share: f64| {
+            while let Some(block) = self.points[index..self.points.len() - 1].first_chunk::<BLOCK>()
+                && let through = before + block.iter().map(|point| point.mass).sum::<f64>()
+                && through <= share
+            {
+                (index, before) = (index + BLOCK, through);
+            }
+            while index + 1 < self.points.len() && before + self.points[index].mass <= share {
+                (index, before) = (index + 1, before + self.points[index].mass);
+            }
+            index
+        };
+        strata(count).map(pick).collect()
     }
 
     /// Whether each point is one observation, of the same weight as the others.

@@ -11,4 +11,6 @@ mod slots;
 pub(crate) use cells::{Cells, Fill};
 pub(crate) use cloud::{Cloud, Point};
 pub(crate) use fringe::Fringe;
-pub(crate) use open::{EXACT, HIGHEST_LEVEL, JointSnapshot, MOST_OCTAVES, Node, OpenCloud, Tree};
+pub(crate) use open::{
+    EXACT, HIGHEST_LEVEL, JointSnapshot, MOST_OCTAVES, Node, Nodes, OpenCloud, Tree,
+};

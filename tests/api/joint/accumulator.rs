@@ -180,6 +180,63 @@ fn selectors_agree_with_the_one_shot_fit() {
 }
 
 #[test]
+fn selectors_agree_when_the_boxes_are_gathered_into_cells() {
+    for (shape, allowed) in [(Shape::Normal, 5e-3), (Shape::Outliers, 5e-3), (Shape::Rounded, 5e-2)]
+    {
+        let columns = draw(&[shape, Shape::Normal], 400_000, 743);
+        let options = Kde::new().bandwidth(Method::Auto);
+        let found = options.select_joint(&dealt(&columns, None, 16 * MEMORY, 1)).unwrap().bandwidth;
+        let expected = options.select_joint(sample(&columns)).unwrap().bandwidth;
+        for (found, expected) in found.widths().into_iter().zip(expected.widths()) {
+            assert_close(found, expected, allowed);
+        }
+    }
+}
+
+/// Such a fit gathers the boxes into cells that suit its kernel, and so stores far fewer points.
+#[test]
+fn boxes_that_are_far_finer_than_the_kernel_keep_the_contract() {
+    use Shape::{Cauchy, Normal, PointMass, Uniform};
+    let cases: [(&[Shape], f64); 4] = [
+        (&[Normal, Normal], 0.2),
+        (&[Uniform, Cauchy], 0.3),
+        (&[PointMass, Normal], 0.3),
+        (&[Normal; 3], 0.5),
+    ];
+    for (seed, (shapes, h)) in (0..).zip(cases) {
+        let columns = draw(shapes, 300_000, 740 + seed);
+        let weights = (seed % 2 == 1).then(|| data::map(&data::normals(300_000, 98), f64::exp));
+        let accumulator = dealt(&columns, weights.as_deref(), 8 * MEMORY, 1);
+        let [one, two] = [1, 2].map(|threads| {
+            at(&vec![h; shapes.len()]).threads(threads).fit_joint(&accumulator).unwrap()
+        });
+        assert!(one.to_bytes() == two.to_bytes());
+        // A point mass is a ridge, which takes cells almost as fine as the boxes.
+        let is_small = 4 * one.to_bytes().len() < accumulator.to_bytes().len();
+        assert!(is_small || shapes[0] == PointMass, "{shapes:?}");
+        let kish = weights.as_deref().map_or(300_000.0, |weights| {
+            weights.iter().sum::<f64>().powi(2) / weights.iter().map(|w| w * w).sum::<f64>()
+        });
+        assert_close(one.effective_size(), kish, 1e-9);
+        assert_contract(&[one], &columns, weights.as_deref(), &format!("{shapes:?}"));
+    }
+}
+
+#[test]
+fn a_copy_and_its_original_go_their_own_ways() {
+    let [first, second] = [741, 742].map(|seed| draw(&[Shape::Normal; 2], 60_000, seed));
+    let pushed = |mut accumulator: Accumulator, columns: &[Vec<f64>]| {
+        accumulator.push(sample(columns)).unwrap();
+        accumulator
+    };
+    let start = || pushed(Accumulator::with_memory(2, MEMORY).unwrap(), &first);
+    let original = start();
+    let copy = pushed(original.clone(), &second);
+    assert!(original.to_bytes() == start().to_bytes());
+    assert!(copy.to_bytes() == pushed(start(), &second).to_bytes());
+}
+
+#[test]
 fn a_point_mass_is_found_inside_the_boxes() {
     let positive = [Support { lower: 0.0, ..Support::default() }, Support::default()];
     for (value, stride, is_bounded) in [(0.0, 3, false), (0.37, 10, false), (0.0, 3, true)] {

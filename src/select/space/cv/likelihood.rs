@@ -58,14 +58,13 @@ pub(super) fn least_widths(cloud: &Cloud) -> DVec3 {
 
 /// A cloud of far fewer points that has the same score near this kernel, if there is one. Outliers
 /// make the kernel so wide that the whole bulk is in a few cells.
-pub(super) fn condensed(model: &Model) -> Option<Arc<Cloud>> {
-    let cells = Cells::new(model.frame().scaled(CELL)).of_cloud(&model.cloud);
+pub(super) fn condensed(model: &Model, exec: &Exec) -> Result<Option<Arc<Cloud>>> {
+    let (empty, most) = (Cells::new(model.frame().scaled(CELL)), model.cloud.points.len() / 2);
+    let Some(cells) = empty.of_cloud(&model.cloud, most, exec)? else { return Ok(None) };
     let (points, shares) = cells.points();
     let Cloud { dimensions, size, self_pairs, .. } = *model.cloud;
-    (cells.is_precise()
-        && 2 * points.len() < model.cloud.points.len()
-        && shares.iter().all(|&share| share > 0.0))
-    .then(|| Cloud { dimensions, points, shares, size, self_pairs, ..Cloud::default() }.into())
+    Ok((points.len() < most && shares.iter().all(|&share| share > 0.0))
+        .then(|| Cloud { dimensions, points, shares, size, self_pairs, ..Cloud::default() }.into()))
 }
 
 /// Minus the mean logarithm of the leave-one-out estimates, for data in these `units`.

@@ -138,7 +138,7 @@ impl Search<'_> {
         /// Cells that were made for one kernel serve down to this share of its width.
         const NARROWER: f64 = 0.6;
         let (sample, model) = (self.sample, |root| self.sample.model(self.kernel, root));
-        let mut score = |root: DMat3, cells: &Option<Arc<Cloud>>| {
+        let score = |root: DMat3, cells: &Option<Arc<Cloud>>, exec: &mut Exec| {
             let exec = exec.step(0.03);
             exec.report(0.0)?;
             if !self.allows(root) {
@@ -154,17 +154,18 @@ impl Search<'_> {
         };
         let growth = likelihood::least_widths(&sample.cloud) / sample.bandwidth(start)?.widths;
         let start = DMat3::from_diagonal(growth.max(DVec3::ONE)) * start;
-        let mut cells = likelihood::condensed(&model(start)?);
-        let mut root = self.doubled(start, DVec3::ONE, |root| score(root, &cells))?;
+        let mut cells = likelihood::condensed(&model(start)?, &exec.starting())?;
+        let mut root = self.doubled(start, DVec3::ONE, |root| score(root, &cells, &mut exec))?;
         // Each axis has outliers of its own, and cells must follow the kernel to stay few.
         for axis in (0..sample.dimensions()).cycle().take(2 * sample.dimensions()) {
             let Some(cloud) = cells.clone() else { break };
-            cells = likelihood::condensed(&Model { cloud, ..model(root)? }).or(cells);
-            root = self.doubled(root, DVec3::AXES[axis], |root| score(root, &cells))?;
+            cells = likelihood::condensed(&Model { cloud, ..model(root)? }, &exec.starting())?
+                .or(cells);
+            root = self.doubled(root, DVec3::AXES[axis], |root| score(root, &cells, &mut exec))?;
         }
         for _ in 0..MOST_LATTICES {
-            cells = likelihood::condensed(&model(root)?);
-            let (whiten, score) = (root.inverse(), |root| score(root, &cells));
+            cells = likelihood::condensed(&model(root)?, &exec.starting())?;
+            let (whiten, score) = (root.inverse(), |root| score(root, &cells, &mut exec));
             root = search::minimise(root, &self.freedom, self.precision(), score)?.root;
             if cells.is_none() || width_range(whiten * root).0 >= NARROWER {
                 break;

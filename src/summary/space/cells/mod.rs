@@ -109,8 +109,18 @@ impl Cells {
     /// The cloud of the `rows` that were binned.
     pub fn cloud(&self, rows: &JointRows) -> Result<Cloud> {
         let (points, shares) = self.points();
-        let sides = self.lattice.conditional_widths();
-        let cell_widths = if self.lattice.dimensions == 2 { sides.with_z(0.0) } else { sides };
+        let cell_widths = self.widths();
         Ok(Cloud { cell_widths, ..Cloud::of_rows(rows, points, shares, self.tally)? })
+    }
+
+    /// The cloud in place of a `finer` one that was binned. Its points are not read.
+    pub fn coarser_cloud(&self, finer: &Cloud) -> Result<Cloud> {
+        let ((points, shares), cell_widths) = (self.points(), self.widths().max(finer.cell_widths));
+        Cloud { points, shares, cell_widths, chains: Vec::new(), ..*finer }.normalised(false)
+    }
+
+    fn widths(&self) -> DVec3 {
+        let sides = self.lattice.conditional_widths();
+        if self.lattice.dimensions == 2 { sides.with_z(0.0) } else { sides }
     }
 }

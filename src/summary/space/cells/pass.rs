@@ -10,7 +10,7 @@ use glam::DVec3;
 
 use super::{Cell, Cells, Strays, Sums, terms};
 use crate::base::error::Result;
-use crate::base::exec::{Exec, prefetch};
+use crate::base::exec::{Exec, prefetch, vectorised};
 use crate::base::grid::WHOLE;
 use crate::sample::{BLOCK, JointRows, pieces};
 use crate::summary::space::cloud::{Cloud, Point};
@@ -18,38 +18,21 @@ use crate::summary::space::cloud::{Cloud, Point};
 /// Rows located together in vector registers.
 const LANES: usize = 64;
 
+/// What is binned.
+#[derive(Clone, Copy)]
+enum Source<'a, 's> {
+    Rows(&'a JointRows<'s>),
+    Points(Read<'a>),
+}
+
+/// Shows a visitor the points that a range of some items stand for, and their shares.
+type Read<'a> = &'a (dyn Fn(Range<usize>, &mut dyn FnMut(&[Point], &[f64])) + Sync);
+
 impl Cells {
     /// Bins all of the rows, unless that takes more than `most` cells.
-    pub fn of_rows(self, rows: &JointRows, most: usize, exec: &Exec) -> Result<Option<Self>> {
-        match self.lattice.dimensions {
-            2 => self.bin_rows::<2, 8>(rows, most, exec),
-            _ => self.bin_rows::<3, 12>(rows, most, exec),
-        }
-    }
-
-    /// Bins the points of a cloud.
-    pub fn of_cloud(mut self, cloud: &Cloud) -> Self {
-        for (point, &Point { position, mass }) in cloud.points.iter().enumerate() {
-            let position = self.lattice.whiten(position);
-            let index = position.floor() + 0.0;
-            self.add_cell(&Cell { index, sums: terms(position - index, mass, cloud.share(point)) });
-        }
-        self
-    }
-
-    fn bin_rows<const D: usize, const WORDS: usize>(
-        mut self,
-        rows: &JointRows,
-        most: usize,
-        exec: &Exec,
-    ) -> Result<Option<Self>> {
-        const NANOSECONDS: f64 = 6.0;
-        const ROWS_PER_PART: usize = 1 << 20;
-        // Sums depend on their order, so the rows are dealt to a number of parts that only the
-        // size decides, whatever the number of threads.
-        let count = if rows.len() < 1 << 24 { 2 } else { 8 };
+    pub fn of_rows(mut self, rows: &JointRows, most: usize, exec: &Exec) -> Result<Option<Self>> {
         // The table has room for the bulk of normal data.
-        let place_bits = match D {
+        let place_bits = match self.lattice.dimensions {
             2 if rows.len() < 1 << 21 => [7, 7, 0],
             2 => [8, 8, 0],
             _ if rows.len() < 1 << 18 => [5, 5, 5],
@@ -57,16 +40,60 @@ impl Cells {
         };
         let reach = place_bits.map(|bits| f64::from(1 << bits.max(1)) / 2.0);
         self.strays = Strays::expected(rows, &self.lattice, reach.into());
+        let (source, length) = (Source::Rows(rows), rows.len());
+        match self.lattice.dimensions {
+            2 => self.bin::<2, 8>((source, length), place_bits, most, exec),
+            _ => self.bin::<3, 12>((source, length), place_bits, most, exec),
+        }
+    }
+
+    /// The same for the points of a cloud.
+    pub fn of_cloud(self, cloud: &Cloud, most: usize, exec: &Exec) -> Result<Option<Self>> {
+        let read: Read = &|points, visit| {
+            visit(&cloud.points[points.clone()], cloud.shares.get(points).unwrap_or_default());
+        };
+        self.of_points(cloud.points.len(), read, most, exec)
+    }
+
+    /// The same for the points of `count` items. With no shares, each is one observation.
+    pub fn of_points(
+        self,
+        count: usize,
+        read: Read,
+        most: usize,
+        exec: &Exec,
+    ) -> Result<Option<Self>> {
+        // An accumulator's points come in order, and other clouds are binned for few cells. So a
+        // small table will do.
+        let source = (Source::Points(read), count);
+        match self.lattice.dimensions {
+            2 => self.bin::<2, 8>(source, [5, 5, 0], most, exec),
+            _ => self.bin::<3, 12>(source, [4, 3, 3], most, exec),
+        }
+    }
+
+    fn bin<const D: usize, const WORDS: usize>(
+        mut self,
+        (source, length): (Source, usize),
+        place_bits: [usize; 3],
+        most: usize,
+        exec: &Exec,
+    ) -> Result<Option<Self>> {
+        const NANOSECONDS: f64 = 6.0;
+        const ROWS_PER_PART: usize = 1 << 20;
+        // Sums depend on their order, so the rows are dealt to a number of parts that only the
+        // size decides, whatever the number of threads.
+        let count = if length < 1 << 24 { 2 } else { 8 };
         let mut parts: Vec<Part<D, WORDS>> =
-            (0..count).map(|_| Part::new(&self, place_bits, rows.len() / count)).collect();
-        for round in pieces(0..rows.len(), count * ROWS_PER_PART) {
-            exec.report(round.start as f64 / rows.len() as f64)?;
+            (0..count).map(|_| Part::new(&self, place_bits, length / count)).collect();
+        for round in pieces(0..length, count * ROWS_PER_PART) {
+            exec.report(round.start as f64 / length as f64)?;
             let jobs = parts.iter_mut().zip(pieces(round.clone(), round.len().div_ceil(count)));
             exec.without_progress().share(
                 jobs,
                 NANOSECONDS * round.len() as f64,
                 || (),
-                |(), (part, share)| part.outcome = part.add_rows(rows, share, most),
+                |(), (part, share)| part.outcome = part.add_all(source, share, most),
             )?;
             for part in &parts {
                 part.outcome.clone()?;
@@ -150,37 +177,60 @@ impl<const D: usize, const WORDS: usize> Part<D, WORDS> {
         cell
     }
 
-    fn add_rows(&mut self, rows: &JointRows, share: Range<usize>, most: usize) -> Result<()> {
+    fn add_all(&mut self, source: Source, share: Range<usize>, most: usize) -> Result<()> {
         const ROWS_PER_CHECK: usize = 1 << 14;
         // Made here, so that each thread fills its own.
         let places = 1 << self.place_bits.iter().sum::<usize>();
         self.words.resize(WORDS * places + 8, f64::from_bits(Self::EMPTY));
-        let mut tally = self.evicted.tally;
         for range in pieces(share, ROWS_PER_CHECK) {
-            if self.len() > most {
-                break;
+            match source {
+                _ if self.len() > most => break,
+                Source::Rows(rows) => self.add_rows(rows, range)?,
+                Source::Points(read) => {
+                    read(range, &mut |points, shares| self.add_points(points, shares))
+                }
             }
-            rows.read(
-                range,
-                &mut tally,
-                #[inline(always)]
-                |columns, weights| {
-                    for rows in pieces(0..weights.len(), LANES) {
-                        let [x, y, z] = columns;
-                        self.add(
-                            [&x[rows.clone()], &y[rows.clone()], &z[rows.clone()]],
-                            &weights[rows],
-                        );
-                    }
-                },
-            )?;
         }
+        Ok(())
+    }
+
+    fn add_rows(&mut self, rows: &JointRows, range: Range<usize>) -> Result<()> {
+        let mut tally = self.evicted.tally;
+        rows.read(
+            range,
+            &mut tally,
+            #[inline(always)]
+            |columns, weights| {
+                for rows in pieces(0..weights.len(), LANES) {
+                    let ([x, y, z], weights) = (columns, &weights[rows.clone()]);
+                    self.add([&x[rows.clone()], &y[rows.clone()], &z[rows]], weights, weights);
+                }
+            },
+        )?;
         self.evicted.tally = tally;
         Ok(())
     }
 
+    fn add_points(&mut self, points: &[Point], shares: &[f64]) {
+        let [mut x, mut y, mut z, mut masses] = [[0.0; LANES]; 4];
+        vectorised(
+            #[inline(always)]
+            || {
+                for some in pieces(0..points.len(), LANES) {
+                    for (lane, point) in points[some.clone()].iter().enumerate() {
+                        [x[lane], y[lane], z[lane]] = point.position.to_array();
+                        masses[lane] = point.mass;
+                    }
+                    let masses = &masses[..some.len()];
+                    self.add([&x, &y, &z], masses, shares.get(some).unwrap_or(masses));
+                }
+            },
+        );
+    }
+
+    /// Adds at most [`LANES`] rows, each with its weight and that of one of its observations.
     #[inline(always)]
-    fn add(&mut self, [x, y, z]: [&[f64]; 3], weights: &[f64]) {
+    fn add(&mut self, [x, y, z]: [&[f64]; 3], weights: &[f64], shares: &[f64]) {
         let (count, lattice, place_bits) =
             (weights.len().min(LANES), self.evicted.lattice, self.place_bits);
         let (x, y, z, reach) = (&x[..count], &y[..count], &z[..count], self.reach);
@@ -234,7 +284,7 @@ impl<const D: usize, const WORDS: usize> Part<D, WORDS> {
                     let index = position(lane).floor() + 0.0;
                     self.evicted.add_cell(&Cell {
                         index,
-                        sums: terms(offset, weights[lane], weights[lane]),
+                        sums: terms(offset, weights[lane], shares[lane]),
                     });
                     continue;
                 }
@@ -245,7 +295,7 @@ impl<const D: usize, const WORDS: usize> Part<D, WORDS> {
                 *record = [0.0; WORDS];
                 record[WORDS - 1] = f64::from_bits(tag);
             }
-            let terms = terms(offset, weights[lane], weights[lane]);
+            let terms = terms(offset, weights[lane], shares[lane]);
             (0..WORDS - 1).for_each(|term| record[term] += terms[term]);
         }
     }

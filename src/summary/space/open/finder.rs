@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{Node, Tree};
+use super::{Nodes, Tree};
 use crate::base::exec::fetch;
 
 /// Points that go down the tree together, so that their reads from memory overlap.
@@ -36,17 +36,18 @@ pub(super) struct Finder {
 
 impl Finder {
     /// For `nodes` in order, with shortcuts between the two corners of the `bulk`.
-    pub fn new(tree: &Tree, nodes: &[Node], bulk: [DVec3; 2]) -> Self {
+    pub fn new(tree: &Tree, nodes: &Nodes, bulk: [DVec3; 2]) -> Self {
+        let place = |slot: usize| (nodes.get(slot).corner, nodes.get(slot).level);
         let is_leaf = |&slot: &usize| {
-            let node = &nodes[slot];
-            nodes.get(slot + 1).is_none_or(|next| tree.split(node, next) > f64::from(node.level))
+            slot + 1 == nodes.len()
+                || tree.split(place(slot), place(slot + 1)) > f64::from(place(slot).1)
         };
         let mut leaves = (0..nodes.len()).filter(is_leaf);
         let mut last = leaves.next().expect("the last node is a leaf");
         // The forks on the way to the last leaf, highest first.
         let (mut forks, mut spine) = (Vec::<Fork>::with_capacity(nodes.len()), Vec::<u32>::new());
         for leaf in leaves {
-            let (level, axis, threshold) = tree.fork(nodes[last].corner, nodes[leaf].corner);
+            let (level, axis, threshold) = tree.fork(place(last).0, place(leaf).0);
             let mut below = LEAF | last as u32;
             while let Some(lower) = spine.pop_if(|fork| forks[*fork as usize].level < level) {
                 below = lower;

@@ -5,7 +5,7 @@
 
 use glam::DVec3;
 
-use super::{EXACT, Node};
+use super::{EXACT, Node, Nodes};
 use crate::base::grid::Atom;
 use crate::base::support::Support;
 use crate::summary::space::cells::NO_VARIANCE;
@@ -22,13 +22,13 @@ pub(super) struct Line {
 
 impl Line {
     /// The likely ones. A false one moves a little mass within its boxes, which a selector cannot see.
-    pub fn all(nodes: &[Node], axis: usize, extremes: [DVec3; 2]) -> Vec<Self> {
+    pub fn all(nodes: &Nodes, axis: usize, extremes: [DVec3; 2]) -> Vec<Self> {
         /// Chance and rounding tie no value this many times as often as they do the average one.
         const STANDS_OUT: f64 = 10.0;
         const LEAST_TIES: f64 = 2.0;
         const MOST_LINES: usize = 16;
-        let is_pure = |node: &&Node| node.cell().moments().1.col(axis)[axis] <= NO_VARIANCE;
-        let atom = |node: &Node| Atom { position: node.mean()[axis], mass: 1.0, self_pairs: 1.0 };
+        let is_pure = |node: &Node| node.cell().moments().1.col(axis)[axis] <= NO_VARIANCE;
+        let atom = |node: Node| Atom { position: node.mean()[axis], mass: 1.0, self_pairs: 1.0 };
         let pure: Vec<Atom> = nodes.iter().filter(is_pure).map(atom).collect();
         let count = pure.len() as f64;
         let values = (count > 0.0).then(|| column_summary(pure, Support::default()).atoms);
@@ -40,9 +40,9 @@ impl Line {
         let line = |value: f64| Self { axis, value, ends };
         let mut lines: Vec<Self> =
             values.iter().take(MOST_LINES).map(|it| line(it.position)).collect();
-        let is_new = |node: &&Node| lines.iter().all(|line| line.share_of(node).is_none());
+        let is_new = |node: &Node| lines.iter().all(|line| line.share_of(node).is_none());
         let mut mixed: Vec<_> =
-            nodes.iter().filter(is_new).filter_map(|it| dominant_value(it, axis, ends)).collect();
+            nodes.iter().filter(is_new).filter_map(|it| dominant_value(&it, axis, ends)).collect();
         mixed.sort_by(|a, b| a.0.position.total_cmp(&b.0.position));
         for run in mixed.chunk_by(|a, b| b.0.position - a.0.position < a.1.min(b.1) / 4.0) {
             let mean = Atom::mean_of(&Vec::from_iter(run.iter().map(|it| it.0))).position;

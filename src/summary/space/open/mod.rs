@@ -3,8 +3,10 @@
 //! Rows are kept exactly while they fit. After that they are joined into boxes, which are smallest
 //! where the data are densest and hold what the cells of a one-shot fit do.
 
+mod error;
 mod finder;
 mod lines;
+mod nodes;
 mod order;
 mod pass;
 mod prune;
@@ -17,6 +19,8 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use finder::Finder;
+pub(crate) use nodes::Nodes;
+use nodes::Single;
 use pass::Batch;
 pub(crate) use snapshot::JointSnapshot;
 pub(crate) use tree::{EXACT, HIGHEST_LEVEL, MOST_OCTAVES, Node, Tree};
@@ -41,7 +45,7 @@ pub(crate) struct OpenCloud {
     /// It means nothing while every node is exact.
     tree: Tree,
     /// Snapshots share them.
-    nodes: Arc<Vec<Node>>,
+    nodes: Nodes,
     /// The mass of them all.
     total: f64,
     /// The greatest [cost](Tree::price) of a box that the last pruning made, over the mass then.
@@ -51,8 +55,8 @@ pub(crate) struct OpenCloud {
     extremes: [DVec3; 2],
     is_exact: bool,
     /// For the nodes that the last pruning left.
-    finder: Option<Finder>,
-    /// The slots of the exact nodes that have come since.
+    finder: Option<Arc<Finder>>,
+    /// The places of the singles, which are the exact nodes that have come since.
     singles: Slots,
     /// The share of the latest rows that no node took.
     miss_rate: f64,
@@ -79,9 +83,9 @@ impl OpenCloud {
     }
 
     pub fn footprint(&self) -> usize {
-        size_of_val(self.nodes.as_slice())
+        self.nodes.footprint()
             + self.singles.footprint()
-            + self.finder.as_ref().map_or(0, Finder::footprint)
+            + self.finder.as_deref().map_or(0, Finder::footprint)
     }
 
     /// Fewer rows than this do not repay copying a cloud that is shared.
@@ -114,33 +118,58 @@ impl OpenCloud {
             let exec = exec.paused_at(done as f64 / rows.len() as f64);
             let count = self.longest_batch().min(rows.len() - done);
             let (finder, kept) =
-                (self.finder.as_ref(), self.finder.as_ref().map_or(0, |it| it.nodes));
+                (self.finder.as_deref(), self.finder.as_ref().map_or(0, |it| it.nodes));
             batch.read(rows, done..done + count, (finder, kept), &exec)?;
             (self.extremes, self.total) =
                 (batch.extremes(self.extremes), self.total + batch.mass());
             let total = self.total.min(MOST_GROWTH * self.pruned_at);
-            let nodes = Arc::make_mut(&mut self.nodes);
-            batch.add_to(&mut nodes[..kept], &self.tree, [self.dearest, total], &exec)?;
+            batch.add_to(
+                (&mut self.nodes.pages, kept),
+                &self.tree,
+                [self.dearest, total],
+                &exec,
+            )?;
 
-            let before = nodes.len();
+            let before = self.nodes.len();
             let expected = ((rows.len() - done) as f64 * self.miss_rate) as usize;
-            let most = 3 * self.capacity / 2;
-            self.singles.reserve(expected.min(most.saturating_sub(before)), |at| nodes[at].corner);
-            for row in batch.misses().iter().flatten() {
-                batch.add::<2>(row, single(nodes, &mut self.singles, row.position, most));
-            }
-            self.miss_rate = (nodes.len() - before) as f64 / count as f64;
+            self.add_singles(batch.misses(), expected);
+            self.miss_rate = (self.nodes.len() - before) as f64 / count as f64;
             self.keep_to_budget(&exec)?;
             done += count;
         }
         Ok(())
     }
 
+    /// Adds each to the single at its place, which is made if there is none. Room is made for as
+    /// many new ones as are `expected`.
+    fn add_singles(&mut self, new: impl Iterator<Item = Single> + Clone, expected: usize) {
+        let (free, count) = (self.free_slots(), new.clone().count());
+        let singles = Arc::make_mut(&mut self.nodes.singles);
+        self.singles.reserve(expected.min(free), |slot| singles[slot].position);
+        if singles.len() + count > singles.capacity() {
+            singles.reserve_exact(singles.len().max(expected).min(free).max(count));
+        }
+        for Single { position, mass, self_pairs } in new {
+            // Adding 0 turns −0 into 0.
+            let position = position + 0.0;
+            let slot = self.singles.find(position, singles.len(), |slot| singles[slot].position);
+            match singles.get_mut(slot) {
+                Some(it) => (it.mass, it.self_pairs) = (it.mass + mass, it.self_pairs + self_pairs),
+                None => singles.push(Single { position, mass, self_pairs }),
+            }
+        }
+    }
+
+    /// The nodes that may be added before a pruning. A batch may pass the limit by a little.
+    fn free_slots(&self) -> usize {
+        let most = 3 * self.capacity / 2;
+        most.saturating_sub(self.nodes.len()) + most / 64 + 1
+    }
+
     /// Short enough to stay in the cache, and never to take the nodes far past their budget.
     fn longest_batch(&self) -> usize {
         const MOST_ROWS: usize = 1 << 16;
-        let free = (3 * self.capacity / 2).saturating_sub(self.nodes.len());
-        (free + spare(3 * self.capacity / 2)).min(self.capacity / 4).min(MOST_ROWS)
+        self.free_slots().min(self.capacity / 4).min(MOST_ROWS)
     }
 
     fn keep_to_budget(&mut self, exec: &Exec) -> Result<()> {
@@ -149,70 +178,38 @@ impl OpenCloud {
 
     /// Multiplies every mass by `factor`.
     pub fn rescale(&mut self, factor: f64) {
-        Arc::make_mut(&mut self.nodes).iter_mut().for_each(|node| node.scale(factor));
+        self.nodes.update(|node| node.scale(factor));
         self.pruned_at *= factor;
-        self.total = self.nodes.iter().map(Node::mass).sum();
+        self.total = self.nodes.iter().map(|node| node.mass()).sum();
     }
 
     /// Takes in another cloud, whose masses are `factor` units each.
     pub fn merge(&mut self, JointSnapshot { tree, nodes, extremes }: &JointSnapshot, factor: f64) {
         self.extremes = [self.extremes[0].min(extremes[0]), self.extremes[1].max(extremes[1])];
+        // Only what follows the last box can become singles, if the nodes are to keep their order.
+        let paged = nodes.iter().rposition(|node| node.level != EXACT).map_or(0, |last| last + 1);
         if self.is_exact {
-            self.tree = *tree;
-            self.is_exact = nodes.iter().all(|node| node.level == EXACT);
+            (self.tree, self.is_exact) = (*tree, paged == 0);
         }
-        let (mut rest, most) = (nodes.as_slice(), 3 * self.capacity / 2);
-        while let Some(batch) = rest.split_off(..self.longest_batch().min(rest.len()))
-            && !batch.is_empty()
-        {
-            let own = Arc::make_mut(&mut self.nodes);
-            for node in batch {
-                let mut node = self.tree.conformed(node);
+        let mut done = 0;
+        while done < nodes.len() {
+            let (tree, end) = (self.tree, nodes.len().min(done + self.longest_batch()));
+            let taken = |slot: usize| {
+                let mut node = nodes.get(slot);
                 node.scale(factor);
-                self.total += node.mass();
-                match node.level {
-                    EXACT => single(own, &mut self.singles, node.corner, most).absorb(&node),
-                    _ => append(own, node, most),
-                }
-            }
+                node
+            };
+            let middle = paged.clamp(done, end);
+            self.total = (done..end).fold(self.total, |total, slot| total + taken(slot).mass());
+            self.nodes.extend((done..middle).map(|slot| tree.conformed(&taken(slot))));
+            let singles = (middle..end).map(|slot| Single::of(&taken(slot)));
+            self.add_singles(singles, nodes.len() - paged.max(done));
             uncancelled(|exec| self.keep_to_budget(exec));
+            done = end;
         }
     }
 
     pub fn snapshot(&self) -> JointSnapshot {
         JointSnapshot { tree: self.tree, nodes: self.nodes.clone(), extremes: self.extremes }
     }
-}
-
-/// The exact node for `x`, which is made if none has been since the last pruning.
-#[inline]
-fn single<'n>(
-    nodes: &'n mut Vec<Node>,
-    singles: &mut Slots,
-    x: DVec3,
-    most: usize,
-) -> &'n mut Node {
-    let new = Node::exact(x);
-    let slot = singles.find(new.corner, nodes.len(), |slot| nodes[slot].corner);
-    if slot == nodes.len() {
-        append(nodes, new, most);
-    }
-    &mut nodes[slot]
-}
-
-/// Adds a node to a list that is pruned once it has over `most`.
-#[inline]
-fn append(nodes: &mut Vec<Node>, node: Node, most: usize) {
-    let count = nodes.len();
-    if count == nodes.capacity() {
-        // The last step is long, so that the old room and the new are within the budget.
-        let more = if 8 * count < most { count } else { most.saturating_sub(count) };
-        nodes.reserve_exact(more + spare(most));
-    }
-    nodes.push(node);
-}
-
-/// By how many nodes a batch may pass the `most` that are kept between prunings.
-fn spare(most: usize) -> usize {
-    most / 64 + 1
 }

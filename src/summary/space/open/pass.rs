@@ -4,10 +4,12 @@
 //! gets its rows in their order, so its sums are the same on any number of threads.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::DVec3;
 
 use super::finder::{Finder, LANES};
+use super::nodes::{PAGE, Page, Single};
 use super::{Node, Tree};
 use crate::base::error::Result;
 use crate::base::exec::{Exec, fetch, vectorised};
@@ -21,8 +23,8 @@ const ROWS_PER_JOB: usize = 1 << 13;
 const NANOSECONDS: f64 = 10.0;
 
 #[derive(Clone, Copy)]
-pub(super) struct Row {
-    pub position: DVec3,
+struct Row {
+    position: DVec3,
     mass: f64,
     /// The only node that might take it, counted from the start of its part.
     slot: usize,
@@ -88,10 +90,11 @@ impl Batch {
         self.found.iter().fold(others, both)
     }
 
-    /// Adds each row to its node, if it fits within the `limits` of [`Tree::stretch`].
+    /// Adds each row to its node, among the first `count` in the `pages`, if it fits within the
+    /// `limits` of [`Tree::stretch`].
     pub fn add_to(
         &mut self,
-        nodes: &mut [Node],
+        (pages, count): (&mut [Page], usize),
         tree: &Tree,
         limits: [f64; 2],
         exec: &Exec,
@@ -99,9 +102,10 @@ impl Batch {
         let mut misses = std::mem::take(&mut self.misses);
         misses.iter_mut().for_each(Vec::clear);
         let rows: usize = self.found.iter().flat_map(|found| &found.parts).map(Vec::len).sum();
-        let length = part_length(nodes.len());
-        let jobs = nodes.chunks_mut(length).zip(&mut misses).enumerate();
-        let add = |(): &mut (), (part, (nodes, misses)): (usize, (&mut [Node], &mut Vec<Row>))| {
+        let parts = pages[..count.div_ceil(PAGE)].chunks_mut(part_length(count) / PAGE);
+        let jobs = parts.zip(&mut misses).enumerate();
+        let add = |(): &mut (), (part, (pages, misses)): (usize, (&mut [Page], &mut Vec<Row>))| {
+            let nodes = &mut Vec::from_iter(pages.iter_mut().map(|it| &mut Arc::make_mut(it)[..]));
             for rows in self.found.iter().map(|found| &found.parts[part]) {
                 vectorised(
                     #[inline(always)]
@@ -113,7 +117,7 @@ impl Batch {
             }
         };
         exec.share(jobs, NANOSECONDS * rows as f64, || (), add)?;
-        if nodes.is_empty() {
+        if count == 0 {
             misses[0].extend(self.found.iter().flat_map(|found| &found.parts[0]));
         }
         self.misses = misses;
@@ -124,15 +128,16 @@ impl Batch {
     fn add_rows<const D: usize, const TERMS: usize>(
         &self,
         rows: &[Row],
-        nodes: &mut [Node],
+        nodes: &mut [&mut [Node]],
         tree: &Tree,
         [dearest, total]: [f64; 2],
         misses: &mut Vec<Row>,
     ) {
         const AHEAD: usize = 24;
         for (index, row) in rows.iter().enumerate() {
-            fetch(&nodes[rows.get(index + AHEAD).unwrap_or(row).slot]);
-            let node = &mut nodes[row.slot];
+            let ahead = rows.get(index + AHEAD).unwrap_or(row).slot;
+            fetch(&nodes[ahead / PAGE][ahead % PAGE]);
+            let node = &mut nodes[row.slot / PAGE][row.slot % PAGE];
             let takes_it = |node: &Node| {
                 let offset = node.offset(row.position);
                 let inside = |axis: usize| (0.0..1.0).contains(&offset[axis]);
@@ -142,23 +147,26 @@ impl Batch {
             };
             if takes_it(node) || tree.stretch(node, row.position, dearest, total) && takes_it(node)
             {
-                self.add::<TERMS>(row, node);
+                let terms = terms(node.offset(row.position), row.mass, self.share(row));
+                (0..TERMS).for_each(|term| node.sums[term] += terms[term]);
             } else {
                 misses.push(*row);
             }
         }
     }
 
-    /// Adds a row to the first `TERMS` sums of a node that it is inside.
+    /// The mass of one of a row's observations.
     #[inline(always)]
-    pub fn add<const TERMS: usize>(&self, row: &Row, node: &mut Node) {
-        let share = if self.are_counts { self.factor } else { row.mass };
-        let terms = terms(node.offset(row.position), row.mass, share);
-        (0..TERMS).for_each(|term| node.sums[term] += terms[term]);
+    fn share(&self, row: &Row) -> f64 {
+        if self.are_counts { self.factor } else { row.mass }
     }
 
-    pub fn misses(&self) -> &[Vec<Row>] {
-        &self.misses
+    /// The rows that no node took.
+    pub fn misses(&self) -> impl Iterator<Item = Single> + Clone {
+        self.misses.iter().flatten().map(|row| {
+            let Row { position, mass, .. } = *row;
+            Single { position, mass, self_pairs: mass * self.share(row) }
+        })
     }
 }
 
@@ -201,5 +209,5 @@ impl Found {
 }
 
 fn part_length(nodes: usize) -> usize {
-    nodes.div_ceil(PARTS).max(1)
+    nodes.div_ceil(PARTS).max(1).next_multiple_of(PAGE)
 }

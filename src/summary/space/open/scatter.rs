@@ -45,7 +45,7 @@ impl JointSnapshot {
                     mass: node.mass(),
                 });
             } else if let Some((axis, (share, place))) =
-                lines.iter().find_map(|(axis, line)| Some((*axis, line.share_of(node)?)))
+                lines.iter().find_map(|(axis, line)| Some((*axis, line.share_of(&node)?)))
             {
                 let moved = (share * (2 * pairs) as f64).round() as usize;
                 points[first..][..moved]

@@ -1,5 +1,7 @@
 //! Boxes whose sides are powers of two. Each level of their tree doubles one side, in turn.
 
+use std::f64::consts::SQRT_2;
+
 use glam::DVec3;
 
 use crate::summary::line::splits::{cell_start, common_width};
@@ -141,10 +143,11 @@ impl Tree {
         (level, axis, if threshold > before { threshold } else { after })
     }
 
-    /// The level of the smallest box that holds both nodes: infinite across an axis.
+    /// The level of the smallest box that holds two others, given by their corners and levels. It
+    /// is infinite across an axis.
     #[inline]
-    pub fn split(&self, a: &Node, b: &Node) -> f64 {
-        match self.parting(a.corner, b.corner).0.max(a.level).max(b.level) {
+    pub fn split(&self, a: (DVec3, i32), b: (DVec3, i32)) -> f64 {
+        match self.parting(a.0, b.0).0.max(a.1).max(b.1) {
             level if level > i32::MAX / 2 => f64::INFINITY,
             level => f64::from(level),
         }
@@ -163,7 +166,7 @@ impl Tree {
     pub fn limited(&self, node: Node, dearest: f64) -> Node {
         match node.level {
             EXACT => node,
-            level => Node { limit: (2.0 * dearest / self.price(f64::from(level))) as f32, ..node },
+            level => Node { limit: (2.0 * dearest / self.price(level)) as f32, ..node },
         }
     }
 
@@ -173,7 +176,7 @@ impl Tree {
     pub fn stretch(&self, node: &mut Node, x: DVec3, dearest: f64, total: f64) -> bool {
         let (reach, (level, _)) = (node.reach, self.parting(node.corner, x));
         let grows = (node.level + 1..=i32::from(reach)).contains(&level)
-            && node.mass() * self.price(f64::from(level)) < dearest * total;
+            && node.mass() * self.price(level) < dearest * total;
         if grows {
             *node = self.limited(Node { reach, ..self.raised(node, level) }, dearest);
         }
@@ -190,8 +193,14 @@ impl Tree {
     ///
     /// In 2-D that evens out the error, which goes as the density times the cube of the side. In
     /// 3-D it also keeps boxes that are wider than the kernel light.
-    pub fn price(&self, level: f64) -> f64 {
-        libm::exp2((level / self.dimensions as f64).clamp(-500.0, 500.0))
+    #[inline]
+    pub fn price(&self, level: i32) -> f64 {
+        const CUBE_ROOTS: [f64; 3] = [1.0, 1.259_921_049_894_873_2, 1.587_401_051_968_199_4];
+        let (octaves, root) = match self.dimensions {
+            2 => (level.div_euclid(2), [1.0, SQRT_2][level.rem_euclid(2) as usize]),
+            _ => (level.div_euclid(3), CUBE_ROOTS[level.rem_euclid(3) as usize]),
+        };
+        root * power_of_two(octaves.clamp(-500, 500) as i16)
     }
 
     /// Whether the boxes of the two have so nearly one shape that either would do.
