@@ -247,7 +247,7 @@ pub(crate) fn vectorised<T>(body: impl FnOnce() -> T) -> T {
 /// A loop that also writes to scattered cells leaves the CPU no room to read ahead by itself.
 #[inline(always)]
 pub(crate) fn read_ahead(values: &[f64]) {
-    const AHEAD: usize = 256;
+    const AHEAD: usize = 512;
     prefetch(values.as_ptr().wrapping_add(AHEAD), size_of_val(values));
 }
 

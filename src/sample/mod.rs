@@ -192,15 +192,16 @@ impl<'a> Weights<'a> {
             let (mut largest, mut buffer) = (0.0_f64, Vec::new());
             for rows in pieces(job, BLOCK) {
                 let weights = column.block(rows.clone(), &mut buffer);
-                let (all_valid, reach) = vectorised(
+                let (reach, are_whole) = vectorised(
                     #[inline(always)]
                     || {
-                        (
-                            weights.iter().fold(true, |all, &w| all & is_valid(w)),
-                            lanes::reach(weights, 0.0),
-                        )
+                        // By its bits, a negative number or NaN is above every valid weight.
+                        let bits = weights.iter().map(|w| (w + 0.0).to_bits()).fold(0, u64::max);
+                        let is_whole = |all: bool, w: &f64| all & (w.trunc() == *w);
+                        (f64::from_bits(bits), !are_counts || weights.iter().fold(true, is_whole))
                     },
                 );
+                let all_valid = are_whole && is_valid(reach);
                 if !all_valid && let Some(index) = weights.iter().position(|&w| !is_valid(w)) {
                     let message = format!("{name} must be {rule}, but one is {:?}", weights[index]);
                     return Err(

@@ -9,6 +9,7 @@ mod tally;
 mod weighted;
 
 use std::collections::BTreeMap;
+use std::hint::black_box;
 use std::ops::Range;
 
 pub(crate) use graded::{GradedCells, Grading};
@@ -129,6 +130,27 @@ impl<L: Layout> Sums<L> {
             Cells::Weighted(sums) => sums.atoms(lattice, atoms),
         };
         Binned { atoms, strays, count }
+    }
+}
+
+/// Calls `locate` for each of this many `groups` of rows, and `add` on what it left for the one
+/// before. Additions then need not wait for the long calculation of their own cells.
+#[inline(always)]
+fn one_behind<Located: Copy>(
+    groups: usize,
+    blank: Located,
+    mut locate: impl FnMut(usize, &mut Located),
+    mut add: impl FnMut(&Located),
+) {
+    let mut both = [blank; 2];
+    for group in 0..=groups {
+        if group < groups {
+            locate(group, &mut both[group % 2]);
+        }
+        if group > 0 {
+            // Reading single values from memory is quicker than taking them out of vector registers.
+            add(black_box(&both[1 - group % 2]));
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{FRACTION_BITS, Layout, Strays, atom};
+use super::{FRACTION_BITS, Layout, Strays, atom, one_behind};
 use crate::base::exec::read_ahead;
 use crate::base::grid::{Atom, WHOLE};
 use crate::sample::Block;
@@ -13,8 +13,7 @@ const CELL_SHIFT: u32 = FRACTION_BITS + COUNT_BITS;
 /// The most cells that the bits above a count and a fraction can number, less some spare ones.
 pub(crate) const MAX_CELLS: usize = (1 << (u64::BITS - CELL_SHIFT)) - LANES;
 
-/// Points located together in vector registers, with one test of their range. With more, reading
-/// the next ones overlaps less with adding these.
+/// Points located together in vector registers, with one test of their range.
 pub(super) const LANES: usize = 32;
 
 /// Integer sums, which come out the same in any order and so on any number of threads.
@@ -44,33 +43,39 @@ impl Tally {
             *cell = cell.wrapping_add(amount);
         };
         let (groups, rest) = block.values.as_chunks::<LANES>();
-        for (index, values) in groups.iter().enumerate() {
-            read_ahead(values);
-            let (mut increments, mut signs) = ([0; LANES], 0);
-            for (lane, slot) in increments.iter_mut().enumerate() {
-                let position = locate(values[lane]);
-                signs |= position | (limit - 1).wrapping_sub(position);
-                *slot = increment(position);
-            }
-            if signs >> 63 != 0 {
-                // Each goes to a spare cell of its own, since additions to one would have to wait.
-                let mut outside = 0;
+        one_behind(
+            groups.len(),
+            [0; LANES],
+            #[inline(always)]
+            |index, increments| {
+                let (values, mut signs) = (&groups[index], 0);
+                read_ahead(values);
                 for (lane, slot) in increments.iter_mut().enumerate() {
-                    let is_outside = locate(values[lane]) >= limit;
-                    let spare = (limit << COUNT_BITS) + ((lane as u64) << CELL_SHIFT);
-                    *slot = if is_outside { spare } else { *slot };
-                    outside |= u64::from(is_outside) << lane;
+                    let position = locate(values[lane]);
+                    signs |= position | (limit - 1).wrapping_sub(position);
+                    *slot = increment(position);
                 }
-                strays.keep_masked(block.first_row + index * LANES, values, outside);
-            }
-            match in_two_cells(&increments) {
+                if signs >> 63 != 0 {
+                    // Each goes to a spare cell of its own, since additions to one would have to wait.
+                    let mut outside = 0;
+                    for (lane, slot) in increments.iter_mut().enumerate() {
+                        let is_outside = locate(values[lane]) >= limit;
+                        let spare = (limit << COUNT_BITS) + ((lane as u64) << CELL_SHIFT);
+                        *slot = if is_outside { spare } else { *slot };
+                        outside |= u64::from(is_outside) << lane;
+                    }
+                    strays.keep_masked(block.first_row + index * LANES, values, outside);
+                }
+            },
+            #[inline(always)]
+            |increments| match in_two_cells(increments) {
                 Some([first, last]) => {
                     add(increments[0], first);
                     add(increments[LANES - 1], last);
                 }
                 None => increments.iter().for_each(|&increment| add(increment, increment)),
-            }
-        }
+            },
+        );
         for (row, &value) in (block.first_row + groups.len() * LANES..).zip(rest) {
             match locate(value) {
                 position if position < limit => add(increment(position), increment(position)),

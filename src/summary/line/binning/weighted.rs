@@ -1,12 +1,13 @@
 //! The cells of rows with weights: one vector addition for each row.
 
-use std::hint::black_box;
-
-use super::tally::LANES;
-use super::{FRACTION_BITS, Layout, Strays, atom};
+use super::{FRACTION_BITS, Layout, Strays, atom, one_behind};
 use crate::base::exec::read_ahead;
 use crate::base::grid::{Atom, WHOLE};
 use crate::sample::Block;
+use crate::sample::lanes::for_each_where;
+
+/// Rows located together in vector registers.
+const LANES: usize = 16;
 
 /// A cell's mass, its sum of weighted fractions, its self-pairs and its number of observations.
 #[derive(Clone, Copy, Default)]
@@ -14,6 +15,16 @@ use crate::sample::Block;
 struct Cell([f64; 4]);
 
 impl Cell {
+    /// The index of the cell for an observation at this `position`, and what it adds there.
+    #[inline(always)]
+    fn of(position: u64, weight: f64) -> (usize, Self) {
+        let low_bits = position % (1 << FRACTION_BITS);
+        let fraction = f64::from_bits(low_bits | WHOLE.to_bits()) - WHOLE;
+        let count = if weight > 0.0 { 1.0 } else { 0.0 };
+        let terms = [weight, weight * fraction, weight * weight, count];
+        ((position >> FRACTION_BITS) as usize, Self(terms))
+    }
+
     #[inline(always)]
     fn add(&mut self, terms: [f64; 4]) {
         self.0 = std::array::from_fn(|k| self.0[k] + terms[k]);
@@ -31,44 +42,38 @@ impl Weighted {
     #[inline(always)]
     pub fn add(&mut self, locate: impl Fn(f64) -> u64, block: &Block, strays: &mut Strays) {
         let &Block { first_row, values, weights } = block;
-        let (groups, rest) = values.as_chunks::<LANES>();
-        for (index, (values, weights)) in groups.iter().zip(weights.as_chunks().0).enumerate() {
-            read_ahead(values);
-            read_ahead(weights);
-            self.add_group(&locate, first_row + index * LANES, (values, weights), strays);
+        let (groups, weight_groups) = (values.as_chunks::<LANES>().0, weights.as_chunks().0);
+        let (cells, mut is_any_outside) = (self.0.as_mut_slice(), false);
+        let mut add = |index: usize, terms: &Cell| match cells.get_mut(index) {
+            Some(cell) => cell.add(terms.0),
+            None => is_any_outside = true,
+        };
+        let blank = ([0; LANES], [Cell::default(); LANES]);
+        one_behind(
+            groups.len(),
+            blank,
+            #[inline(always)]
+            |group, located| {
+                read_ahead(&groups[group]);
+                read_ahead(&weight_groups[group]);
+                let (values, weights): (_, [f64; LANES]) = (groups[group], weight_groups[group]);
+                let (mut indices, mut terms) = blank;
+                for lane in 0..LANES {
+                    (indices[lane], terms[lane]) = Cell::of(locate(values[lane]), weights[lane]);
+                }
+                *located = (indices, terms);
+            },
+            #[inline(always)]
+            |(indices, terms)| (0..LANES).for_each(|lane| add(indices[lane], &terms[lane])),
+        );
+        for row in groups.len() * LANES..values.len() {
+            let (index, terms) = Cell::of(locate(values[row]), weights[row]);
+            add(index, &terms);
         }
-        for (row, &value) in (groups.len() * LANES..).zip(rest) {
-            self.add_group(&locate, first_row + row, (&[value], &[weights[row]]), strays);
-        }
-    }
-
-    #[inline(always)]
-    fn add_group<const N: usize>(
-        &mut self,
-        locate: &impl Fn(f64) -> u64,
-        first_row: usize,
-        (values, weights): (&[f64; N], &[f64; N]),
-        strays: &mut Strays,
-    ) {
-        let (mut indices, mut terms) = ([0; N], [[0.0; 4]; N]);
-        for lane in 0..N {
-            let (position, weight) = (locate(values[lane]), weights[lane]);
-            let low_bits = position % (1 << FRACTION_BITS);
-            let fraction = f64::from_bits(low_bits | WHOLE.to_bits()) - WHOLE;
-            let count = if weight > 0.0 { 1.0 } else { 0.0 };
-            indices[lane] = (position >> FRACTION_BITS) as usize;
-            terms[lane] = [weight, weight * fraction, weight * weight, count];
-        }
-        let (cells, (indices, terms)) = (self.0.as_mut_slice(), black_box((&indices, &terms)));
-        let mut is_any_outside = false;
-        for lane in 0..N {
-            match cells.get_mut(indices[lane]) {
-                Some(cell) => cell.add(terms[lane]),
-                None => is_any_outside = true,
-            }
-        }
-        for lane in (0..N).filter(|&lane| is_any_outside && indices[lane] >= cells.len()) {
-            strays.keep(first_row + lane, values[lane], Some(weights[lane]));
+        if is_any_outside {
+            let limit = (cells.len() as u64) << FRACTION_BITS;
+            let keep = |row: usize| strays.keep(first_row + row, values[row], Some(weights[row]));
+            for_each_where(values, |&value| locate(value) >= limit, keep);
         }
     }
 
