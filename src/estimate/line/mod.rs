@@ -18,7 +18,7 @@ pub(crate) use accuracy::{
 pub(crate) use bounded::{BoundedSum, LinearKernel, bend};
 use count::Count;
 use estimate::Estimate;
-use multiscale::{Blend, Multiscale};
+use multiscale::{Blend, Draft, Multiscale};
 pub use multiscale::{PointMass, RungWeight};
 pub(crate) use table::Table;
 pub(crate) use transformed::Transformed;
@@ -68,7 +68,8 @@ impl Model {
     /// Sums that miss by at most `error` times their peak.
     fn estimate(&self, error: f64, exec: &Exec) -> Result<Estimate> {
         if let Some(blend) = &self.blend {
-            return Ok(Estimate::Multiscale(Multiscale::new(self, blend, error, exec)?));
+            return Multiscale::new(self, blend.clone(), |_, _| (), error, exec)
+                .map(Estimate::Multiscale);
         }
         Ok(match (&self.variation, &self.unsorted) {
             (Some(variation), _) => {
@@ -123,7 +124,25 @@ pub struct Density {
 impl Density {
     pub(crate) fn new(model: Model, exec: &Exec) -> Result<Self> {
         let estimate = model.estimate(accuracy::summing_error(model.tol), exec)?;
-        Ok(Self { model, estimate, precise: OnceLock::new(), table: OnceLock::new() })
+        Ok(Self::of(model, estimate))
+    }
+
+    /// The multiscale estimate, for a `model` that is yet to get its `blend`, and a blend that is yet
+    /// to get its levels.
+    pub(crate) fn levelled(
+        model: Model,
+        blend: Blend,
+        level: impl FnOnce(&mut Blend, &[Draft]),
+        exec: &Exec,
+    ) -> Result<Self> {
+        let estimate =
+            Multiscale::new(&model, blend, level, accuracy::summing_error(model.tol), exec)?;
+        let model = Model { blend: Some(estimate.blend.clone()), ..model };
+        Ok(Self::of(model, Estimate::Multiscale(estimate)))
+    }
+
+    fn of(model: Model, estimate: Estimate) -> Self {
+        Self { model, estimate, precise: OnceLock::new(), table: OnceLock::new() }
     }
 
     pub(crate) fn model(&self) -> &Model {

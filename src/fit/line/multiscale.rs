@@ -29,15 +29,16 @@ impl Job<'_, Data<'_>> {
             smooth.count_as(diagnosis.effective_size);
             let point_masses =
                 diagnosis.point_masses.iter().map(|it| (it.value, it.mass)).collect();
-            let mut blend = Blend { point_masses, ..usable.clone() };
-            multiscale::level(&mut blend, &smooth.atoms, bandwidth, self.options.adjust, &support);
+            let blend = Blend { point_masses, ..usable.clone() };
             let model = Model {
                 blocks: smooth.blocks.map_or(Vec::new(), |blocks| blocks.atoms),
-                blend: Some(blend),
                 tol: self.tol(),
                 ..Model::sketch(smooth.atoms, Kernel::Gaussian, bandwidth, support)
             };
-            let density = Density::new(model, &self.exec.step(0.5))?;
+            let adjust = self.options.adjust;
+            let level =
+                |blend: &mut _, drafts: &_| multiscale::level(blend, drafts, adjust, &support);
+            let density = Density::levelled(model, blend, level, &self.exec.step(0.5))?;
             let details = density.multiscale().into_iter().flat_map(Multiscale::details);
             match self.finer_for(&Vec::from_iter(details), &summary) {
                 Ok(Some(finer)) => {

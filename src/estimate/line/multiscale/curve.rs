@@ -1,83 +1,20 @@
 //! One part of a multiscale estimate as a density: log f as a polynomial on each of a row of
 //! panels, and as a straight line beyond them.
 
-use std::sync::LazyLock;
-
 use super::blend::Blend;
 use super::formula::Formula;
+use super::panel::{self, Draft, Panel, exponential, holding, log_peak, refined};
 use crate::base::chebyshev::Series;
-use crate::base::error::{Result, ensure};
+use crate::base::error::Result;
 use crate::base::exec::{Exec, vectorised};
 use crate::base::grid::skip;
-use crate::base::kernel::lanes::{at_least, at_most, each, exp};
-use crate::base::quadrature::{even, gauss_legendre};
+use crate::base::kernel::lanes::{at_least, each};
 use crate::estimate::line::Stretch;
-use crate::sum::line::local::{LANES, Lanes, Points};
+use crate::sum::line::local::{LANES, Lanes};
 
 /// Beyond the data, the formula gives way to an exponential tail at the first knot where that tail
 /// holds less than this share of one observation. Further out a local fit has nothing to go on.
 pub(super) const IN_OPEN_TAIL: f64 = 0.01;
-
-/// In the least bandwidth that has weight there. A wider panel could miss a bump.
-const WIDEST_PANEL: f64 = 3.0;
-
-/// Far above what any sample takes, unless `adjust` is tiny.
-const MOST_PANELS: f64 = 2e5;
-
-#[derive(Clone, Copy, Debug)]
-struct Panel {
-    from: f64,
-    to: f64,
-    log_density: Series<LANES>,
-}
-
-impl Panel {
-    fn new(formula: &Formula, from: f64, to: f64) -> Self {
-        let offsets = each(|k| (to - from) * (0.5 + 0.5 * Series::<LANES>::POINTS[k]));
-        let values = formula.log_densities(&Points { origin: from, offsets });
-        Self { from, to, log_density: Series::through(&values) }
-    }
-
-    #[inline(always)]
-    fn at(&self, x: f64) -> f64 {
-        self.log_density.at((x - self.from) / (self.to - self.from) * 2.0 - 1.0)
-    }
-
-    /// The log density is between these.
-    fn range(&self) -> [f64; 2] {
-        let [mean, rest @ ..] = self.log_density.0;
-        let swing: f64 = rest.iter().map(|term| term.abs()).sum();
-        [mean - swing, mean + swing]
-    }
-
-    /// More than the terms that the series leaves out, even where a corner makes them fall slowly.
-    fn error(&self) -> f64 {
-        let [.., before, last] = self.log_density.0;
-        3.0 * last.abs() + 0.6 * before.abs()
-    }
-
-    /// ∫f over the panel, in units of exp(`log_unit`).
-    fn area(&self, log_unit: f64) -> f64 {
-        static RULE: LazyLock<[[f64; 12]; 2]> = LazyLock::new(gauss_legendre);
-        let ([nodes, weights], shift) = (&*RULE, (self.to - self.from).ln() - log_unit);
-        let terms: [f64; 12] = vectorised(
-            #[inline(always)]
-            || {
-                each(
-                    #[inline(always)]
-                    |k| weights[k] * exponential(self.log_density.at(2.0 * nodes[k] - 1.0) + shift),
-                )
-            },
-        );
-        terms.iter().sum()
-    }
-}
-
-/// eˣ, which is 0 below −700.
-#[inline(always)]
-pub(super) fn exponential(x: f64) -> f64 {
-    if x > -700.0 { exp(at_most(x, 700.0)) } else { 0.0 }
-}
 
 /// The density beyond the panels on one side.
 #[derive(Clone, Copy, Debug)]
@@ -112,32 +49,19 @@ pub(super) struct Curve {
 }
 
 impl Curve {
-    /// The `formula` within `error` of its peak, scaled to hold this `probability`.
+    /// The draft's formula within `error` of its peak, scaled to hold this `probability`.
     pub fn new(
-        formula: Formula,
+        Draft { formula, panels: among_data }: Draft,
         probability: f64,
         &Blend { extremes, unit, .. }: &Blend,
         error: f64,
         exec: &Exec,
     ) -> Result<Self> {
-        const SPANS_PER_JOB: usize = 8;
-        const NANOSECONDS_PER_SPAN: f64 = 3e3;
         let knots = &formula.part.knots;
-        let needed = |ends: &[f64]| (ends[1] - ends[0]) / formula.bandwidths_at(ends[0])[0];
-        ensure!(
-            knots.windows(2).map(needed).sum::<f64>() < WIDEST_PANEL * MOST_PANELS,
-            BadBandwidth,
-            "adjust is too small for a multiscale estimate; raise it, or use \"auto\""
-        );
         let (first, last) = formula.part.knots_around(extremes).into_inner();
         let (mut panels, lower) = outwards(&formula, 0, knots[..=first].iter().rev(), unit);
         panels.reverse();
-        let among = |start: usize| {
-            let spans = knots[start..=last.min(start + SPANS_PER_JOB)].windows(2);
-            Vec::from_iter(spans.flat_map(|ends| panels_between(&formula, ends[0], ends[1])))
-        };
-        let (jobs, work) = ((first..last).step_by(SPANS_PER_JOB), (last - first) as f64);
-        panels.extend(exec.map(jobs, NANOSECONDS_PER_SPAN * work, among)?.into_iter().flatten());
+        panels.extend(among_data.into_iter().map(|panel| panel.levelled(&formula)));
         let (outer, upper) = outwards(&formula, 1, knots[last..].iter(), unit);
         panels.extend(outer);
 
@@ -164,10 +88,7 @@ impl Curve {
             + match x {
                 _ if x < lower.start && lower.room > 0.0 => lower.at(x),
                 _ if x > upper.start && upper.room > 0.0 => upper.at(x),
-                _ => {
-                    let inner = &self.panels[..self.panels.len() - 1];
-                    self.panels[inner.partition_point(|panel| panel.to < x)].at(x)
-                }
+                _ => holding(&self.panels, x).at(x),
             }
     }
 
@@ -283,19 +204,6 @@ impl Curve {
     }
 }
 
-fn log_peak(panels: &[Panel]) -> f64 {
-    panels.iter().map(|panel| panel.log_density.0[0]).fold(f64::MIN, f64::max)
-}
-
-/// Even panels between two points that have no knot between them.
-fn panels_between(formula: &Formula, from: f64, to: f64) -> impl DoubleEndedIterator<Item = Panel> {
-    let widest = WIDEST_PANEL * formula.bandwidths_at(from.midpoint(to))[0];
-    let mut ends: Vec<f64> =
-        even(from, to, ((to - from) / widest).ceil().max(1.0) as usize + 1).collect();
-    ends.dedup();
-    (1..ends.len()).map(move |k| Panel::new(formula, ends[k - 1], ends[k]))
-}
-
 /// The panels beyond the data on one `side`, from the first of the `knots` outwards, and the length
 /// of the tail that follows them.
 fn outwards<'a>(
@@ -318,10 +226,10 @@ fn outwards<'a>(
         if far == near {
             break;
         }
-        let first = panels.len();
+        let (first, levelled) = (panels.len(), |panel: Panel| panel.levelled(formula));
         match side {
-            0 => panels.extend(panels_between(formula, far, near).rev()),
-            _ => panels.extend(panels_between(formula, near, far)),
+            0 => panels.extend(panel::between(formula, far, near).rev().map(levelled)),
+            _ => panels.extend(panel::between(formula, near, far).map(levelled)),
         }
         let (inner, outer) = (panels[first].at(near), panels[panels.len() - 1].at(far));
         let length = (far - near).abs() / (inner - outer).max(LEAST_FALL);
@@ -331,40 +239,4 @@ fn outwards<'a>(
         near = far;
     }
     (panels, edge.unwrap_or(step))
-}
-
-/// Halves panels until each is within `error` of the peak, and its logarithm well within 10⁻³.
-fn refined(panels: Vec<Panel>, formula: &Formula, error: f64, exec: &Exec) -> Result<Vec<Panel>> {
-    const LOG_ERROR: f64 = 5e-4;
-    /// Only a corner takes more, and by then it is too slight to matter.
-    const MOST_HALVINGS: u32 = 12;
-    let log_peak = log_peak(&panels);
-    let is_fine = |panel: &Panel| {
-        let highest = panel.range()[1];
-        panel.error() <= LOG_ERROR * (log_peak - highest).max(1.0)
-            && panel.error() * exponential((highest - log_peak).min(1.0)) <= error
-    };
-    let mut done = Vec::with_capacity(panels.len());
-    let mut pending: Vec<(Panel, u32)> = panels.into_iter().rev().map(|panel| (panel, 0)).collect();
-    while let Some((panel, halvings)) = pending.pop() {
-        let middle = panel.from.midpoint(panel.to);
-        if is_fine(&panel)
-            || halvings == MOST_HALVINGS
-            || middle == panel.from
-            || middle == panel.to
-        {
-            done.push(panel);
-        } else {
-            exec.report(0.0)?;
-            ensure!(
-                (done.len() as f64) < 4.0 * MOST_PANELS,
-                BadBandwidth,
-                "adjust is too small for a multiscale estimate; raise it, or use \"auto\""
-            );
-            let halves =
-                [Panel::new(formula, middle, panel.to), Panel::new(formula, panel.from, middle)];
-            pending.extend(halves.map(|half| (half, halvings + 1)));
-        }
-    }
-    Ok(done)
 }

@@ -1,6 +1,6 @@
 //! One part of a multiscale estimate, before it is scaled to area 1: log f(x) = Σ wₖ(x) log fₖ(x).
 
-use super::blend::{Blend, Part, Span};
+use super::blend::{Blend, Part, Span, Weights};
 use super::rung::CutKernels;
 use crate::base::envelope::Envelope;
 use crate::base::exec::vectorised;
@@ -100,28 +100,21 @@ impl Formula {
         rung.at((self.reach * self.reach + nearest * nearest).sqrt(), points)
     }
 
-    /// log f at points that have no knot between them.
-    pub fn log_densities(&self, points: &Points) -> Lanes {
-        let span = self.part.span_at(points.origin + points.offsets[LANES / 2], &self.support);
+    /// Σ wₖ log fₖ at points that have no knot between them.
+    pub fn of_rungs(&self, points: &Points) -> Lanes {
+        let span = self.span_of(points);
         vectorised(
             #[inline(always)]
             || {
-                let mut splines = [[0.0; LANES]; 4];
-                for (lane, offset) in points.offsets.iter().enumerate() {
-                    [splines[0][lane], splines[1][lane], splines[2][lane], splines[3][lane]] =
-                        span.basis(points.origin - span.from + offset);
-                }
-                let mut total = [0.0; LANES];
+                let ([sa, sb, sc, sd], mut total) = (splines_at(&span, points), [0.0; LANES]);
                 for (number, rung) in self.rungs_in(&span) {
                     let [a, b, c, d] = [0, 1, 2, 3].map(|knot| span.weights[knot].of(number));
-                    let [sa, sb, sc, sd] = &splines;
                     let weights: Lanes = each(|k| a * sa[k] + b * sb[k] + c * sc[k] + d * sd[k]);
-                    self.add_rung(&mut total, rung, &weights, points, Some(self.error));
-                }
-                let of_rungs = total;
-                for (weights, spline) in span.weights.iter().zip(&splines) {
-                    if let Some(level) = &weights.level {
-                        total = each(|k| total[k] + spline[k] * level.pull(of_rungs[k]));
+                    if weights.iter().any(|&weight| weight > 0.0) {
+                        let kernels = CutKernels::new(self.cuts, rung.bandwidth, self.unit, points);
+                        let logs =
+                            kernels.heights(&self.sums(rung, points), Some(self.error)).logs();
+                        total = each(|k| total[k] + weights[k] * (logs[k] - rung.log_bandwidth));
                     }
                 }
                 total
@@ -129,43 +122,21 @@ impl Formula {
         )
     }
 
-    /// Adds a rung's log density, times its `weights`, to the `total` at each of the `points`.
-    #[inline(always)]
-    fn add_rung(
-        &self,
-        total: &mut Lanes,
-        rung: &LocalSums,
-        weights: &Lanes,
-        points: &Points,
-        error: Option<f64>,
-    ) {
-        if weights.iter().any(|&weight| weight > 0.0) {
-            let kernels = CutKernels::new(self.cuts, rung.bandwidth, self.unit, points);
-            let heights = kernels.heights(&self.sums(rung, points), error).logs();
-            *total = each(|k| total[k] + weights[k] * (heights[k] - rung.log_bandwidth));
-        }
+    /// log f at such points, from what the rungs give there, or `None` if no level changes that.
+    pub fn levelled(&self, points: &Points, of_rungs: impl FnOnce() -> Lanes) -> Option<Lanes> {
+        let span = self.span_of(points);
+        span.weights.iter().any(|weights| weights.level.is_some()).then(|| {
+            let of_rungs = of_rungs();
+            let add = |total: Lanes, (weights, spline): (&&Weights, Lanes)| match weights.level {
+                Some(level) => each(|k| total[k] + spline[k] * level.pull(of_rungs[k])),
+                None => total,
+            };
+            span.weights.iter().zip(splines_at(&span, points)).fold(of_rungs, add)
+        })
     }
 
-    /// log f at up to [`LANES`] rising `places`, roughly and without any levels.
-    pub fn rough_log_densities(&self, places: &[f64]) -> Lanes {
-        let mut weights = vec![[0.0; LANES]; self.rungs.len()];
-        for (lane, &x) in places.iter().enumerate() {
-            let span = self.part.span_at(x, &self.support);
-            let splines = span.basis(x - span.from);
-            span.rungs()
-                .for_each(|rung| weights[rung - self.lowest][lane] = span.weight(rung, splines));
-        }
-        let offsets = each(|lane| places[lane.min(places.len() - 1)] - places[0]);
-        let (points, mut total) = (Points { origin: places[0], offsets }, [0.0; LANES]);
-        vectorised(
-            #[inline(always)]
-            || {
-                for (rung, weights) in self.rungs.iter().zip(&weights) {
-                    self.add_rung(&mut total, rung, weights, &points, None);
-                }
-            },
-        );
-        total
+    fn span_of(&self, points: &Points) -> Span<'_> {
+        self.part.span_at(points.origin + points.offsets[LANES / 2], &self.support)
     }
 
     /// The derivative of log f(`x`) with respect to the mass at each position, with the weights
@@ -197,6 +168,17 @@ impl Formula {
             offsets.flat_map(|offset| gradients.iter().map(move |g| term(offset, g))).sum()
         }
     }
+}
+
+/// A `span`'s four B-splines at the `points`.
+#[inline(always)]
+fn splines_at(span: &Span, points: &Points) -> [Lanes; 4] {
+    let mut splines = [[0.0; LANES]; 4];
+    for (lane, offset) in points.offsets.iter().enumerate() {
+        [splines[0][lane], splines[1][lane], splines[2][lane], splines[3][lane]] =
+            span.basis(points.origin - span.from + offset);
+    }
+    splines
 }
 
 fn cuts(part: &Part, support: &Support) -> [f64; 2] {

@@ -5,22 +5,23 @@ mod blend;
 mod curve;
 mod cut;
 mod formula;
+mod panel;
 mod rung;
 
 pub use blend::RungWeight;
 pub(crate) use blend::{Blend, Level, Part, Weights};
-use curve::{Curve, exponential};
+use curve::Curve;
 use formula::Formula;
+pub(crate) use panel::Draft;
+use panel::exponential;
 pub(crate) use rung::CutKernels;
 
 use super::variable::stretches;
 use super::{Model, Stretch};
 use crate::base::error::Result;
 use crate::base::exec::Exec;
-use crate::base::grid::Atom;
 use crate::base::kernel::Kernel;
 use crate::base::support::Support;
-use crate::sum::line::local::LANES;
 
 /// A point mass has no density, so it shows in the estimate's as a Gaussian of the same area, this
 /// share of the local bandwidth wide. Probabilities, quantiles and draws keep it at its value.
@@ -28,20 +29,6 @@ const SPIKE_WIDTH: f64 = 1.0 / 1024.0;
 
 /// A spike ends this many of its widths from its value.
 const SPIKE_REACH: f64 = 8.0;
-
-/// One part's density at some rising `places`, to a percent or so, without its levels and before it
-/// is scaled to area 1.
-pub(crate) fn rough_densities(
-    atoms: &[Atom],
-    (blend, part): (&Blend, &Part),
-    h: f64,
-    support: Support,
-    places: &[f64],
-) -> Vec<f64> {
-    let formula = Formula::new(atoms, (blend, part), h, support, 1e-2);
-    let at = |places: &[f64]| formula.rough_log_densities(places).into_iter().take(places.len());
-    places.chunks(LANES).flat_map(at).map(|log| log.clamp(-700.0, 700.0).exp()).collect()
-}
 
 /// A value that has a probability of its own.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -70,7 +57,7 @@ impl PointMass {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Multiscale {
-    blend: Blend,
+    pub blend: Blend,
     bandwidth: f64,
     support: Support,
     curves: Vec<Curve>,
@@ -78,15 +65,34 @@ pub(crate) struct Multiscale {
 }
 
 impl Multiscale {
-    /// The estimate, within `error` of the peak of its smooth part.
-    pub fn new(model: &Model, blend: &Blend, error: f64, exec: &Exec) -> Result<Self> {
+    /// The estimate, within `error` of the peak of its smooth part. `level` may give the `blend`
+    /// levels, once it sees a draft of each part.
+    pub fn new(
+        model: &Model,
+        mut blend: Blend,
+        level: impl FnOnce(&mut Blend, &[Draft]),
+        error: f64,
+        exec: &Exec,
+    ) -> Result<Self> {
         /// Rounding in the local fits leaves about this much.
         const LEAST_ERROR: f64 = 1e-11;
         let (&Model { ref atoms, bandwidth, support, .. }, exec) = (model, &exec.finished());
         let (error, smooth_share) = (error.max(LEAST_ERROR), blend.smooth_share());
-        let curve = |part: &Part| {
-            let formula = Formula::new(atoms, (blend, part), bandwidth, support, error / 2.0);
-            Curve::new(formula, smooth_share * part.share, blend, error, exec)
+        let draft = |part: &Part| {
+            let formula = Formula::new(atoms, (&blend, part), bandwidth, support, error / 2.0);
+            Draft::new(formula, blend.extremes, exec)
+        };
+        let drafts: Vec<Draft> = blend.parts.iter().map(draft).collect::<Result<_>>()?;
+        level(&mut blend, &drafts);
+        let curve = |(mut draft, part): (Draft, &Part)| {
+            draft
+                .formula
+                .part
+                .weights
+                .iter_mut()
+                .zip(&part.weights)
+                .for_each(|(own, new)| own.level = new.level);
+            Curve::new(draft, smooth_share * part.share, &blend, error, exec)
         };
         let point_mass = |&(value, probability): &(f64, f64)| {
             let local = blend.bandwidth_at(value, bandwidth, &support).min(bandwidth);
@@ -95,9 +101,9 @@ impl Multiscale {
             PointMass { value, probability, reach: SPIKE_REACH * width }
         };
         Ok(Self {
-            curves: blend.parts.iter().map(curve).collect::<Result<_>>()?,
+            curves: drafts.into_iter().zip(&blend.parts).map(curve).collect::<Result<_>>()?,
             point_masses: blend.point_masses.iter().map(point_mass).collect(),
-            blend: blend.clone(),
+            blend,
             bandwidth,
             support,
         })

@@ -6,10 +6,9 @@
 
 use std::ops::Range;
 
-use crate::base::grid::Atom;
 use crate::base::support::{Boundary, Support};
 use crate::diagnosis::ramp;
-use crate::estimate::line::multiscale::{Blend, Level, rough_densities};
+use crate::estimate::line::multiscale::{Blend, Draft, Level};
 
 /// A bump is levelled fully where its significance is below the first of
 /// these, and not at all above the second.
@@ -21,18 +20,17 @@ const SLOPE: f64 = 1e-6;
 /// A level's pull reaches this much further, in logarithm, than its bump and its dip.
 const SWING: f64 = 0.7;
 
-/// Gives a level to each knot of the `blend` that lies on such a bump, in a fit of bandwidth `h`.
+/// Gives a level to each knot of the `blend` that lies on such a bump in the `drafts` of its parts.
 /// Where `adjust` is below 1 the user has asked for more detail, and fewer bumps are levelled.
-pub(crate) fn level(blend: &mut Blend, atoms: &[Atom], h: f64, adjust: f64, support: &Support) {
-    for index in 0..blend.parts.len() {
-        let part = &blend.parts[index];
+pub(crate) fn level(blend: &mut Blend, drafts: &[Draft], adjust: f64, support: &Support) {
+    for (part, draft) in blend.parts.iter_mut().zip(drafts) {
         let around = part.knots_around(blend.extremes);
         // Bumps are sought at the knots and halfway between them.
         let spans = part.knots[around.clone()].windows(2);
         let mut places: Vec<f64> =
             spans.flat_map(|ends| [ends[0], ends[0].midpoint(ends[1])]).collect();
         places.push(part.knots[*around.end()]);
-        let mut densities = rough_densities(atoms, (blend, part), h, *support, &places);
+        let mut densities = Vec::from_iter(places.iter().map(|&x| draft.density(x)));
         let length =
             |k: usize| (places[(k + 1).min(places.len() - 1)] - places[k.saturating_sub(1)]) / 2.0;
         let mut lengths: Vec<f64> = (0..places.len()).map(length).collect();
@@ -50,7 +48,7 @@ pub(crate) fn level(blend: &mut Blend, atoms: &[Atom], h: f64, adjust: f64, supp
         let mut levels =
             Profile::new(&densities, lengths, blend.unit * adjust.min(1.0).powi(4)).levelled();
         levels.rotate_right(cut);
-        let (last, part) = (part.knots.len() - 1, &mut blend.parts[index]);
+        let last = part.knots.len() - 1;
         // Past an open end the weights stay as they are, and a level there would never fall.
         let is_closed = |knot: usize, side: usize| {
             part.edges[side].is_some() || part.knots[knot] == [support.lower, support.upper][side]
