@@ -157,7 +157,7 @@ fn dispersion(atoms: &[Atom], width: f64, guess: f64) -> f64 {
     let [excess, total, squares] = vectorised(
         #[inline(always)]
         || {
-            let [mut masses, mut pairs] = [[0.0; KEPT + LONGEST_GAP * BATCH]; 2];
+            let [mut masses, mut pairs] = [[0.0; KEPT + LONGEST_GAP * BATCH + LANES]; 2];
             let (mut sums, mut before, scale) = (Differences::new(guess), f64::MIN, 1.0 / width);
             for batch in atoms.chunks(BATCH) {
                 let mut upper = KEPT - 1;
@@ -172,13 +172,13 @@ fn dispersion(atoms: &[Atom], width: f64, guess: f64) -> f64 {
                     }
                     before = cell;
                 }
-                sums.add(&masses[..upper - 1], &pairs[..upper - 1]);
+                sums.add(upper - 3, &masses, &pairs);
                 for nodes in [&mut masses, &mut pairs] {
                     nodes.copy_within(upper + 1 - KEPT..=upper, 0);
                     nodes[KEPT..upper + 1].fill(0.0);
                 }
             }
-            sums.add(&masses[..KEPT], &pairs[..KEPT]);
+            sums.add(KEPT - 2, &masses, &pairs);
             sums.sums.map(|lanes| lanes.iter().sum::<f64>())
         },
     );
@@ -186,10 +186,12 @@ fn dispersion(atoms: &[Atom], width: f64, guess: f64) -> f64 {
     if excess > SIGNIFICANT * (4.0 * squares).sqrt() { 1.0 + excess / total } else { 1.0 }
 }
 
-/// Weighted sums over second differences, four at a time: of their squares less their variances by
-/// chance, of those variances, and of the squares of those.
+const LANES: usize = 8;
+
+/// Weighted sums over second differences, several at a time: of their squares less their variances
+/// by chance, of those variances, and of the squares of those.
 struct Differences {
-    sums: [[f64; 4]; 3],
+    sums: [[f64; LANES]; 3],
     clip: f64,
 }
 
@@ -198,35 +200,34 @@ impl Differences {
     fn new(guess: f64) -> Self {
         /// No one difference counts for more than this many variances, so edges and peaks do little.
         const CLIP: f64 = 16.0;
-        Self { sums: [[0.0; 4]; 3], clip: CLIP * guess }
+        Self { sums: [[0.0; LANES]; 3], clip: CLIP * guess }
     }
 
-    /// Adds those of two or more consecutive nodes, with these `masses` and self-`pairs`.
+    /// Adds the first `count` of those of consecutive nodes with these `masses` and self-`pairs`,
+    /// which run on for a whole group of lanes.
     #[inline(always)]
-    fn add(&mut self, masses: &[f64], pairs: &[f64]) {
-        let count = masses.len() - 2;
-        for start in (0..count / 4 * 4).step_by(4) {
-            let (masses, pairs) = (&masses[start..start + 6], &pairs[start..start + 6]);
-            for lane in 0..4 {
-                self.add_one(lane, &masses[lane..lane + 3], &pairs[lane..lane + 3]);
+    fn add(&mut self, count: usize, masses: &[f64], pairs: &[f64]) {
+        let [mut excess, mut total, mut squares] = self.sums;
+        for start in (0..count).step_by(LANES) {
+            let shifted = |nodes: &[f64], by: usize| -> [f64; LANES] {
+                *nodes[start + by..].first_chunk().expect("the nodes run on")
+            };
+            let (m0, m1, m2) = (shifted(masses, 0), shifted(masses, 1), shifted(masses, 2));
+            let (p0, p1, p2) = (shifted(pairs, 0), shifted(pairs, 1), shifted(pairs, 2));
+            for k in 0..LANES {
+                let difference = m0[k] - 2.0 * m1[k] + m2[k];
+                let variance = 4.0 / 9.0 * (p0[k] + 4.0 * p1[k] + p2[k]);
+                // All but the emptiest nodes get the same say. One observation's mass is pairs/mass.
+                let (mass, pairs) = (m0[k] + m1[k] + m2[k], p0[k] + p1[k] + p2[k]);
+                let mass = if k < count - start { mass } else { 0.0 };
+                let weight = mass * mass
+                    / at_least(variance * mass * mass + 4.0 * pairs * pairs, f64::MIN_POSITIVE);
+                excess[k] +=
+                    weight * (at_most(difference * difference, self.clip * variance) - variance);
+                total[k] += weight * variance;
+                squares[k] += (weight * variance) * (weight * variance);
             }
         }
-        for start in count / 4 * 4..count {
-            self.add_one(0, &masses[start..], &pairs[start..]);
-        }
-    }
-
-    #[inline(always)]
-    fn add_one(&mut self, lane: usize, masses: &[f64], pairs: &[f64]) {
-        let difference = masses[0] - 2.0 * masses[1] + masses[2];
-        let variance = 4.0 / 9.0 * (pairs[0] + 4.0 * pairs[1] + pairs[2]);
-        // All but the emptiest nodes get the same say. One observation's mass is pairs/mass.
-        let (mass, pairs) = (masses[0] + masses[1] + masses[2], pairs[0] + pairs[1] + pairs[2]);
-        let weight =
-            mass * mass / at_least(variance * mass * mass + 4.0 * pairs * pairs, f64::MIN_POSITIVE);
-        self.sums[0][lane] +=
-            weight * (at_most(difference * difference, self.clip * variance) - variance);
-        self.sums[1][lane] += weight * variance;
-        self.sums[2][lane] += (weight * variance) * (weight * variance);
+        self.sums = [excess, total, squares];
     }
 }
