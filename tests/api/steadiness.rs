@@ -173,3 +173,20 @@ fn one_row_in_a_thousand_hardly_moves_the_estimate() {
         assert!(100 * moved.len() <= count, "{method:?}: {moved:?}");
     }
 }
+
+/// Days that skip weekends have signal at a high frequency, after a long band of none. Whether the
+/// search reaches it must not depend on how the unit falls among the powers of two.
+#[test]
+fn a_far_rhythm_counts_alike_in_any_unit() {
+    let (rng, mut differences) = (&mut data::rng(21), Differences::default());
+    for spread in [100.0, 160.0, 250.0, 400.0] {
+        let mut days = map(&Shape::Normal.draw(8_000, rng), |z| (spread * z).round());
+        days.retain(|day| day.rem_euclid(7.0) < 5.0);
+        let h = select(&days, Method::Auto);
+        for unit in [1.2, 1.45, 1.75, 1.0 / 60.0] {
+            let other = select(&map(&days, |day| unit * day), Method::Auto) / unit;
+            differences.check([h, other], 0.02, format_args!("{spread} × {unit}"));
+        }
+    }
+    differences.assert_none();
+}

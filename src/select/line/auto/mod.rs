@@ -130,25 +130,32 @@ fn find_signal(
         (Basis::of(summary, scale), (3.0 / noise.floor.sqrt()).min(WIDEST_FIRST_BAND));
     // Nodes this far apart give a band that ends past π/step, or as near as the cells allow.
     let finest = (noise.step / 4.0).max(summary.coarsest_cell()).max(1e-300);
-    let mut node_width = power_of_two_below(FRAC_PI_2 * scale / band);
-    if summary.cell_width > 0.0 {
-        // Cells that were made fine for a narrow peak save the rounds that would find it again.
-        node_width = node_width.min(MOST_CELLS_PER_NODE * summary.cell_width);
-    }
-    node_width = node_width.max(finest);
-    loop {
+    let signal_for = |width: f64, exec: &Exec| {
+        let mut node_width = power_of_two_below(width);
+        if summary.cell_width > 0.0 {
+            // Cells that were made fine for a narrow peak save the transforms that would find it again.
+            node_width = node_width.min(MOST_CELLS_PER_NODE * summary.cell_width);
+        }
+        let node_width = node_width.max(finest);
         let most_nodes = ((CIRCLE_IN_SCALES * scale / node_width) as usize).clamp(1 << 12, 1 << 17);
-        let signal =
-            Signal::new(summary, basis, noise.floor, node_width, most_nodes, &exec.step(0.2))?;
-        // A short circle may have finer nodes than were asked for, and than the cells justify.
-        let last = (signal.power.len() - 3) as f64 * (signal.node_width / finest).min(1.0);
+        Signal::new(summary, basis, noise.floor, node_width, most_nodes, exec)
+    };
+    // The band that is searched is that of nodes this far apart. The nodes themselves are often
+    // closer, by a factor that depends on the unit, and the answer must not.
+    let mut width = (FRAC_PI_2 * scale / band).max(finest);
+    let mut signal = signal_for(width, &exec.step(0.2))?;
+    loop {
+        let last = (signal.power.len() - 3) as f64 * (signal.node_width / width).min(1.0);
         let echoes = noise.first_echo(&signal);
         let kept = cutoff::keep(&signal, last.min(echoes), summary.support.is_linear());
-        if HEADROOM * kept.cutoff <= last || echoes <= last || node_width <= finest {
+        if HEADROOM * kept.cutoff <= last || echoes <= last || width <= finest {
             return Ok((signal, kept));
         }
-        node_width = (node_width / HEADROOM).max(finest);
+        width = (width / HEADROOM).max(finest);
         exec.step(0.3).report(1.0)?;
+        if signal.node_width > width {
+            signal = signal_for(width, &exec.step(0.2))?;
+        }
     }
 }
 
