@@ -20,25 +20,25 @@ pub(super) struct Lattice<'a> {
     values: &'a [Atom],
     gaps: Vec<f64>,
     is_step: Vec<bool>,
+    /// The weighted share of the gaps that are steps. Chance gives about 0.05.
+    regularity: f64,
 }
 
 impl<'a> Lattice<'a> {
     pub fn of(values: &'a [Atom]) -> Self {
         let gaps: Vec<f64> =
             values.windows(2).map(|two| two[1].position - two[0].position).collect();
-        Self { values, is_step: steps(&gaps), gaps }
+        let lattice = Self { values, is_step: steps(&gaps), gaps, regularity: 0.0 };
+        let add = |[steps, all]: [f64; 2], (gap, &is_step): (usize, &bool)| {
+            [steps + lattice.weight(gap) * f64::from(is_step), all + lattice.weight(gap)]
+        };
+        let [steps, all] = lattice.is_step.iter().enumerate().fold([0.0; 2], add);
+        Self { regularity: steps / all.max(f64::MIN_POSITIVE), ..lattice }
     }
 
     /// Each gap counts for the lighter of its two values, so that a lone heavy one has no say.
     fn weight(&self, gap: usize) -> f64 {
         self.values[gap].mass.min(self.values[gap + 1].mass)
-    }
-
-    /// The weighted share of the gaps that are steps. Chance gives about 0.05.
-    fn regularity(&self) -> f64 {
-        let weights = || (0..self.gaps.len()).map(|gap| self.weight(gap));
-        let steps = weights().zip(&self.is_step).map(|(weight, &is)| weight * f64::from(is));
-        steps.sum::<f64>() / weights().sum::<f64>().max(f64::MIN_POSITIVE)
     }
 
     /// The values one step below and above a value, where there are any.
@@ -49,7 +49,7 @@ impl<'a> Lattice<'a> {
 
     /// Whether most gaps are steps.
     pub fn is_regular(&self) -> bool {
-        self.regularity() > 0.5
+        self.regularity > 0.5
     }
 
     /// The typical step, if most gaps are steps.
@@ -91,8 +91,8 @@ impl<'a> Lattice<'a> {
 
     /// The variance of the counts over that of independent observations.
     pub fn dispersion(&self) -> f64 {
-        let total = |term: fn(&Atom) -> f64| self.values.iter().map(term).sum::<f64>();
-        let tied = total(|value| value.mass * value.mass) / total(|value| value.self_pairs);
+        let [pairs, self_pairs] = totals(self.values, |it| [it.mass * it.mass, it.self_pairs]);
+        let tied = pairs / self_pairs;
         match self.evidence() {
             0.0 => tied.max(1.0),
             evidence => {
@@ -104,7 +104,7 @@ impl<'a> Lattice<'a> {
     /// From 0 where chance explains the steps to 1 where it does not. On a lattice so sparse that
     /// this is 0, chance makes few ties.
     pub fn evidence(&self) -> f64 {
-        ramp(self.regularity(), 0.1, 0.2)
+        ramp(self.regularity, 0.1, 0.2)
     }
 
     /// The mean square of the counts' standardised second differences, with empty sites as zeros.
@@ -151,8 +151,9 @@ impl<'a> Lattice<'a> {
 /// gaps; or continues the trend of those beside it.
 fn steps(gaps: &[f64]) -> Vec<bool> {
     /// Lengths within the first ratio are equal, and within the second are not two steps and one.
-    const EQUAL: f64 = 1.1;
-    const SIMILAR: f64 = 1.75;
+    /// Neither is a ratio of small whole numbers, or rounding error would decide for such gaps.
+    const EQUAL: f64 = 1.099;
+    const SIMILAR: f64 = 1.749;
     #[inline(always)]
     fn are_within(a: f64, b: f64, ratio: f64) -> bool {
         (a < ratio * b) & (b < ratio * a)

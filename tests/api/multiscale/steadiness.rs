@@ -85,3 +85,19 @@ fn zero_weight_is_absence() {
         assert!((fit.log_pdf(x) / expected.log_pdf(x) - 1.0).abs() < 1e-6, "{x}");
     }
 }
+
+/// Gaps between whole numbers are in exact ratios, which a change of unit leaves only nearly so.
+#[test]
+fn counts_with_a_long_tail_follow_the_unit() {
+    let (rng, mut differences) = (&mut data::rng(5), Differences::default());
+    for sample in 0..40 {
+        let counts = map(&data::Shape::Normal.draw(240, rng), |z| (1.5 + 1.1 * z).exp().floor());
+        let fit = kde(&counts).unwrap();
+        for unit in [2.54, 1.0 / 60.0] {
+            let other = kde(&map(&counts, |x| unit * x)).unwrap();
+            let pair = [unit * fit.bandwidth(), other.bandwidth()];
+            differences.check(pair, 1e-3, format_args!("{sample} × {unit}"));
+        }
+    }
+    differences.assert_none();
+}

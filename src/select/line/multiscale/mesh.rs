@@ -194,10 +194,10 @@ impl Windows<'_> {
         if unevenness == 1.0 && to - from > 1.5 * finest {
             let count = atoms.partition_point(|atom| atom.position < middle);
             let (low, high) = atoms.split_at(count);
-            // A cell or a step of rounding goes whole to one half.
+            // A cell or a step of rounding goes whole to one half. Two whole steps are a gap.
             let step = summary.width_at(middle).max(self.extent.rounding);
             let is_in_step = (1..atoms.len()).contains(&count)
-                && high[0].position - low[count - 1].position < 2.0 * step;
+                && high[0].position - low[count - 1].position < 1.99 * step;
             let split = if is_in_step { between(atoms, count) } else { middle };
             self.extend_to(middle, low, [tested[0], split])?;
             return self.extend_to(to, high, [split, tested[1]]);
