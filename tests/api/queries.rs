@@ -245,3 +245,19 @@ fn bad_queries() {
     let cornered = Kde::new().kernel(Kernel::Epanechnikov).fit(&[0.0, 1.0]).unwrap();
     assert_fails(cornered.derivative(2, 0.0), ErrorKind::Unsupported, "epanechnikov", None);
 }
+
+/// Equal Gaussians that are far apart each hold the same share of any region, about their centre.
+#[test]
+fn thousands_of_lone_observations_each_keep_their_share() {
+    let values = Vec::from_iter((0..20_000).map(|k| 30.0 * f64::from(k)));
+    let fit = fit_at(&values, 1.0);
+    for (below, z) in [(0.0, -1.3), (7_777.0, 0.4), (19_999.0, 2.1)] {
+        let within = 20_000.0 * fit.cdf(30.0 * below + z) - below;
+        assert!((within - normal_cdf(z)).abs() < 1e-3, "{within} at {z}");
+    }
+    let region = fit.hdr(0.95).unwrap();
+    assert_eq!(region.intervals.len(), values.len());
+    for (x, (from, to)) in values.iter().zip(region.intervals) {
+        [x - from, to - x].into_iter().for_each(|z| assert_close(z, 1.959964, 2e-3));
+    }
+}

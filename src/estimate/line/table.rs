@@ -8,8 +8,10 @@ mod transformed;
 use super::{Estimate, Model, Stretch, accuracy};
 use crate::base::error::Result;
 use crate::base::exec::{Exec, vectorised};
+use crate::base::grid::{Atom, skip, totals};
 use crate::base::guide::Guide;
 use crate::base::quadrature::{self, GAUSS};
+use crate::base::support::Support;
 
 const GUIDE_STEPS: usize = 1 << 10;
 
@@ -88,23 +90,26 @@ impl Table {
         let (width, corners) = (accuracy::panel_width(model.tol, model.kernel), estimate.corners());
         let mut table = Self { panels: Vec::new(), guide: Guide::default(), nodes: Vec::new() };
         let stretches = estimate.stretches(model.kernel.practical_reach());
-        let knots_of = |stretch: &Stretch| match stretch.admits(width / 2.0) {
-            true => {
-                quadrature::knots(stretch.from, stretch.to, width * stretch.bandwidth, &corners)
+        let atoms = model.all_atoms(&exec.finished())?;
+        let knots_of = |(index, stretch): (usize, &Stretch)| {
+            let Stretch { from, to, bandwidth } = *stretch;
+            let [before, after] = neighbours(&stretches, index, &model.support);
+            let is_apart = before < from && to < after && model.kernel.derivatives() > 0;
+            let width = width * if is_apart { widening(inside(atoms, from, to)) } else { 1.0 };
+            match stretch.admits(width / 2.0) {
+                true => quadrature::knots(from, to, width * bandwidth, &corners),
+                false => Vec::new(),
             }
-            false => Vec::new(),
         };
-        let knots: Vec<Vec<f64>> = stretches.iter().map(knots_of).collect();
+        let knots: Vec<Vec<f64>> = stretches.iter().enumerate().map(knots_of).collect();
         let rules = knots.iter().flat_map(|knots| quadrature::nodes(knots));
         let nodes: Vec<f64> = rules.map(|(node, _)| node).collect();
         let densities = estimate.pdf_along(&nodes, &model.support, exec)?;
         let mut panels = nodes.as_chunks::<3>().0.iter().zip(densities.as_chunks::<3>().0);
         let mut point_masses = model.blend.as_ref().map_or(&[][..], |blend| &blend.point_masses);
-        let atoms = model.all_atoms(&exec.finished())?;
         for (index, (stretch, knots)) in stretches.iter().zip(&knots).enumerate() {
             let (from, to) = (stretch.from, stretch.to);
-            let before = stretches[..index].last().map_or(model.support.lower, |last| last.to);
-            let after = stretches.get(index + 1).map_or(model.support.upper, |next| next.from);
+            let [before, after] = neighbours(&stretches, index, &model.support);
             table.nodes.extend((from > before).then_some((from.next_down(), 0.0)));
             table.nodes.push((from, estimate.pdf(from)));
             for (ends, (&nodes, &densities)) in knots.windows(2).zip(&mut panels) {
@@ -115,8 +120,7 @@ impl Table {
             }
             if knots.is_empty() {
                 // Floating point cannot show the shape of mass this far out, only its place.
-                let atoms = &atoms[atoms.partition_point(|a| a.position < from)..];
-                for atom in atoms.iter().take_while(|atom| atom.position <= to) {
+                for atom in inside(atoms, from, to) {
                     table.nodes.push((atom.position, estimate.pdf(atom.position)));
                     table.push(atom.position, atom.position, atom.mass, [1.0 / 3.0; 2]);
                 }
@@ -232,4 +236,28 @@ impl Table {
         // A panel whose mass is lost in rounding must not multiply an infinite value by 0.
         self.panels.iter().filter(|panel| panel.through > panel.below).map(over).sum()
     }
+}
+
+/// The end of the stretch before that of this `index`, and the start of the next, or the bounds.
+fn neighbours(stretches: &[Stretch], index: usize, support: &Support) -> [f64; 2] {
+    [
+        stretches[..index].last().map_or(support.lower, |last| last.to),
+        stretches.get(index + 1).map_or(support.upper, |next| next.from),
+    ]
+}
+
+fn inside(atoms: &[Atom], from: f64, to: f64) -> &[Atom] {
+    let later = &atoms[atoms.partition_point(|atom| atom.position < from)..];
+    &later[..skip(later, 0, |atom| atom.position <= to)]
+}
+
+/// How many times wider the panels may be under `atoms` that are apart from all others. Their error
+/// goes as their mass times the fourth power of the width. A small bandwidth leaves thousands of
+/// lone observations, which would otherwise take most of the table.
+fn widening(atoms: &[Atom]) -> f64 {
+    /// Each such stretch may err by this share of what the whole table does.
+    const SHARE: f64 = 0.01;
+    const MOST: f64 = 4.0;
+    let [mass] = totals(atoms, |atom| [atom.mass]);
+    (SHARE / mass).sqrt().sqrt().clamp(1.0, MOST)
 }

@@ -1,5 +1,7 @@
 //! Highest-density regions (Hyndman 1996).
 
+use std::cmp::Reverse;
+
 use hashbrown::HashMap;
 
 use crate::base::error::Result;
@@ -8,9 +10,6 @@ use crate::base::kernel::Kernel;
 use crate::base::root::{Bracket, edge};
 use crate::estimate::line::Density;
 use crate::query::{Region, check_probability};
-
-/// The factor by which the search for a level comes down from a peak that is far above it.
-const LEAP: f64 = 1e-6;
 
 /// The share of its probability, or of the rest, by which a region may exceed it.
 const PRECISION: f64 = 1e-11;
@@ -33,7 +32,8 @@ impl Density {
         let mut exec = *exec;
         let all = &self.tabulate(&exec.step(0.3))?.nodes;
         let peak = all.iter().map(|node| node.1).fold(0.0, f64::max);
-        let least = self.well_below_level(probability, peak, &exec.step(0.1))?;
+        let guess = rough_level(all, probability).min(peak);
+        let least = self.well_below_level(probability, guess, &exec.step(0.1))?;
         // A flat top is no higher than its nodes, so only the highest such modes are needed.
         let is_stepped = !self.has_slope() && self.transformed().is_none();
         let modes =
@@ -59,16 +59,13 @@ impl Density {
             return region(0.0, sets.above(0.0, &exec)?);
         }
 
-        // Beside a pole, the level is too far below the peak for halving to reach it.
-        let mut top = modes[0].density;
-        while top > f64::MIN_POSITIVE
-            && self.mass_of(&sets.above(top * LEAP, &exec.starting())?) < probability
-        {
-            top *= LEAP;
-        }
-        let mut bracket = Bracket::new((0.0, 1.0 - probability), (top.next_up(), -probability));
+        let mut excess_at =
+            |level: f64| Ok(self.mass_of(&sets.above(level, &exec.step(0.1))?) - probability);
+        let (low, high @ (top, _)) =
+            straddle(guess, modes[0].density, probability, &mut excess_at)?;
+        let mut bracket = Bracket::new(low, high);
         while let Some(level) = bracket.trial(f64::EPSILON * top) {
-            let excess = self.mass_of(&sets.above(level, &exec.step(0.1))?) - probability;
+            let excess = excess_at(level)?;
             bracket.narrow(level, excess);
             if (0.0..PRECISION * probability.min(1.0 - probability)).contains(&excess) {
                 break;
@@ -80,13 +77,11 @@ impl Density {
         region(level, self.trim_level_parts(wider, &narrower, probability))
     }
 
-    /// A density far below the region's level, or 0. Heavy tails have thousands of lower bumps.
-    fn well_below_level(&self, probability: f64, peak: f64, exec: &Exec) -> Result<f64> {
-        const FALL: f64 = 16.0;
-        const FALLS: i32 = 3;
+    /// A density well below the region's level, or 0. Heavy tails have thousands of lower bumps.
+    fn well_below_level(&self, probability: f64, guess: f64, exec: &Exec) -> Result<f64> {
         let nodes = &self.table().nodes;
         let mut sets = LevelSets::new(self, nodes);
-        for level in (1..=FALLS).map(|falls| peak / FALL.powi(falls)) {
+        for level in [guess / 2.0, guess / 32.0] {
             if probability < 1.0 && self.mass_of(&sets.above(level, exec)?) >= probability {
                 return Ok(level / 2.0);
             }
@@ -133,6 +128,46 @@ impl Density {
         }
         kept
     }
+}
+
+/// A region's level to within about a fifth, as a quantile of the density at the `nodes`.
+fn rough_level(nodes: &[Node], probability: f64) -> f64 {
+    /// This leaves the bits that tell a density's octave, and the quarter of that.
+    const SHIFT: u32 = 50;
+    let mut masses: HashMap<u64, f64> = HashMap::new();
+    for &[(before, _), (_, density), (after, _)] in
+        nodes.windows(3).filter_map(|it| it.first_chunk())
+    {
+        *masses.entry(density.to_bits() >> SHIFT).or_default() += density * (after - before) / 2.0;
+    }
+    let (mut masses, mut above) = (Vec::from_iter(masses), 0.0);
+    masses.sort_unstable_by_key(|&(level, _)| Reverse(level));
+    let reached = masses.into_iter().find(|&(_, mass)| {
+        above += mass;
+        above >= probability
+    });
+    reached.map_or(0.0, |(level, _)| f64::from_bits(level << SHIFT))
+}
+
+/// Two levels from 0 to just over the `peak`, each with its `excess` over the `probability`: one
+/// that holds enough, and a higher one that does not. Steps from the `guess` grow ever longer.
+fn straddle(
+    guess: f64,
+    peak: f64,
+    probability: f64,
+    mut excess: impl FnMut(f64) -> Result<f64>,
+) -> Result<(Node, Node)> {
+    const FIRST_STEP: f64 = 1.25;
+    let (mut low, mut high) = ((0.0, 1.0 - probability), (peak.next_up(), -probability));
+    let (mut level, mut step) = (if guess > 0.0 { guess.min(peak) } else { peak }, FIRST_STEP);
+    while low.0 < level && level < high.0 {
+        match (level, excess(level)?) {
+            trial if trial.1 >= 0.0 => (low, level) = (trial, level * step),
+            trial => (high, level) = (trial, level / step),
+        }
+        step = (step * step).min(1e3);
+    }
+    Ok((low, high))
 }
 
 /// The sets on which a density exceeds one level after another.
