@@ -13,6 +13,10 @@ use crate::summary::line::{Blocks, Summary, expected_mass, residual};
 /// A point mass has a residual over this many times that of any value which is not one.
 const OUTLYING: f64 = 3.0;
 
+/// Its count is also from over the first to the second of these times those of the values near it.
+/// The density's own shape can double a count, however large the sample.
+const TALL: [f64; 2] = [2.0, 3.0];
+
 /// A value that has a probability of its own.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct PointMass {
@@ -58,8 +62,7 @@ fn outliers(values: &[Atom], size: f64) -> Vec<(usize, f64)> {
     let least = size.ln().max(OUTLYING);
     let judge = |index: usize| {
         let expected = expected_mass(values, index);
-        // The density's own shape can double a count, however large the sample.
-        let tallness = ramp(values[index].mass / expected, 2.0, 3.0);
+        let tallness = ramp(values[index].mass / expected, TALL[0], TALL[1]);
         (residual(&values[index], expected), tallness, index)
     };
     let tied = (0..values.len()).filter(|&index| values[index].copies() > least / OUTLYING);
@@ -100,8 +103,6 @@ fn outliers(values: &[Atom], size: f64) -> Vec<(usize, f64)> {
 /// From 0 to 1: how far the first of the `values` is above any of the next, as far as it takes to
 /// pass as much mass again and three heaps. A heap has over the root of its copies.
 fn over_heaps<'a>(mut values: impl Iterator<Item = &'a Atom>) -> f64 {
-    /// A rounder value may well have several times the copies of the heaps beside it.
-    const TALL: [f64; 2] = [4.0, 6.0];
     let Some(end) = values.next() else { return 0.0 };
     let (mut passed, mut heaps, mut tallest) = (0.0, 0, 0.0_f64);
     for value in values {

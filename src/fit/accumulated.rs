@@ -11,9 +11,10 @@ use crate::base::frame::Frame;
 use crate::base::kernel::Kernel;
 use crate::base::matrix::BandwidthMatrix;
 use crate::base::support::Support;
-use crate::estimate::line::default_tol;
+use crate::estimate::line::{Stretch, default_tol};
 use crate::estimate::space::Model;
-use crate::summary::line::{Resolution, Snapshot, Spread, Summary, Ties};
+use crate::sum::direct;
+use crate::summary::line::{self, Resolution, Snapshot, Spread, Summary, Ties};
 use crate::summary::space::{Cells, Cloud, JointSnapshot};
 use crate::summary::stream::{Accumulator, Contents};
 
@@ -82,13 +83,22 @@ impl Accumulated<Snapshot> {
         Spread::of(&self.summarise(Resolution::Width(0.0)))
     }
 
+    /// The [equivalent](Snapshot::equivalent_share) width of the cells for a sum of kernels.
+    fn equivalent_width(&self, kernel: Kernel, h: f64, joined: f64) -> f64 {
+        let snapshot = &self.snapshot;
+        let atoms = Vec::from_iter(snapshot.cells.iter().map(|cell| cell.atom));
+        let sum = direct::density(&atoms, kernel, h, kernel.reach(), snapshot.mode(h));
+        let share = snapshot.equivalent_share(|_| h, joined / h, sum / snapshot.mass());
+        (share * h).min(snapshot.widest_cell(h).max(joined))
+    }
+
     /// Fails unless the cells are fine enough for a selector to have found `h`.
     pub fn check_selected(&self, kernel: Kernel, h: f64) -> Result<()> {
         let widest = WIDEST_TO_SELECT * h;
         if self.snapshot.widest_cell(h) <= widest {
             return Ok(());
         }
-        let excess = self.snapshot.equivalent_width(kernel, h, 0.0) / widest;
+        let excess = self.equivalent_width(kernel, h, 0.0) / widest;
         // The estimate at that bandwidth will want cells finer again.
         check_selectable(excess <= 1.0, &Brief(h), 8.0 * excess)
     }
@@ -114,13 +124,36 @@ impl Accumulated<Snapshot> {
         );
         if self.snapshot.widest_cell(h) > widest {
             let joined = widest / 2.0;
-            let excess = self.snapshot.equivalent_width(kernel, h, joined) / widest;
+            let excess = self.equivalent_width(kernel, h, joined) / widest;
             check_fine_enough(excess <= 1.0, &Brief(h), 1.5 * excess)?;
             if summary.grading.is_none() && summary.cell_width > joined {
                 summary = self.summarise(Resolution::Width(joined));
             }
         }
-        Ok((summary, coarse_tails(self.snapshot.share_wider_than(widest_for_log))))
+        Ok((summary, coarse_tails(self.snapshot.share_wider_than(|_| widest_for_log))))
+    }
+
+    /// The same check and note for an estimate with this `peak`, whose bandwidth differs along a row
+    /// of `stretches`. The widest cells are then shares of the bandwidth there.
+    pub fn check_along(
+        &self,
+        stretches: &[Stretch],
+        peak: f64,
+        [widest, widest_for_log]: [f64; 2],
+    ) -> Result<Option<Note>> {
+        let least_on = |cell: &line::Cell| {
+            let inner = &stretches[..stretches.len() - 1];
+            let (first, later) =
+                stretches[inner.partition_point(|it| it.to < cell.start)..].split_at(1);
+            let overlapping = later.iter().take_while(|it| it.from <= cell.start + cell.width);
+            overlapping.map(|it| it.bandwidth).fold(first[0].bandwidth, f64::min)
+        };
+        let finest = stretches.iter().map(|it| it.bandwidth).fold(f64::MAX, f64::min);
+        // Joining cells, to half of the widest that `tol` allows, has spent a quarter of it.
+        let excess =
+            self.snapshot.equivalent_share(least_on, 0.0, peak) / (widest * 0.75_f64.sqrt());
+        check_fine_enough(excess <= 1.0, &Brief(finest), 1.5 * excess)?;
+        Ok(coarse_tails(self.snapshot.share_wider_than(|cell| widest_for_log * least_on(cell))))
     }
 }
 

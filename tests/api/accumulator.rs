@@ -192,6 +192,19 @@ fn the_default_follows_a_pole() {
     }
 }
 
+/// Beside the peak the cells are wider than its bandwidth, but so is the bandwidth there.
+#[test]
+fn the_default_follows_a_narrow_peak_in_a_wide_bulk() {
+    const WIDTH: f64 = 1e-4;
+    let mut values = data::normals(1_000_000, 726);
+    values.iter_mut().step_by(2).for_each(|z| *z = 0.5 + WIDTH * *z);
+    let fit = Kde::new().fit(&of(32 << 20, &values)).unwrap();
+    let normal = |z: f64| Kernel::Gaussian.pdf(z) / 2.0;
+    for x in [-2.0, 0.0, 0.5 - WIDTH, 0.5, 0.5 + 2.0 * WIDTH, 1.0] {
+        assert_close(fit.pdf(x), normal(x) + normal((x - 0.5) / WIDTH) / WIDTH, 0.03);
+    }
+}
+
 #[test]
 fn light_tails_keep_their_log_density_and_heavy_ones_are_noted() {
     let mut values = data::normals(200_000, 708);

@@ -7,7 +7,7 @@ use crate::base::grid::Atom;
 use crate::base::kernel::Kernel;
 use crate::diagnosis::Diagnosis;
 use crate::estimate::line::multiscale::{Blend, Multiscale};
-use crate::estimate::line::{Density, Model, Stretch, widest_rounded_cell};
+use crate::estimate::line::{Density, Model, Stretch, widest_cell_for_pdf, widest_rounded_cell};
 use crate::fit::Fit;
 use crate::fit::driver::Job;
 use crate::select::line::{Selection, multiscale};
@@ -23,6 +23,8 @@ impl Job<'_, Data<'_>> {
         /// An accumulator cannot be read again, so rungs that are too fine for its cells are dropped,
         /// as at a pole. If that widens more than this share of the sample, the fit is refused.
         const MOST_WIDENED: f64 = 0.2;
+        /// That share is judged at the means of this many runs of atoms.
+        const RUNS: usize = 1000;
         let mut usable = chosen.clone();
         loop {
             let (mut smooth, support) = (diagnosis.smooth(&summary).clone(), summary.support);
@@ -39,8 +41,8 @@ impl Job<'_, Data<'_>> {
             let level =
                 |blend: &mut _, drafts: &_| multiscale::level(blend, drafts, adjust, &support);
             let density = Density::levelled(model, blend, level, &self.exec.step(0.5))?;
-            let details = density.multiscale().into_iter().flat_map(Multiscale::details);
-            match self.finer_for(&Vec::from_iter(details), &summary) {
+            let estimate = density.multiscale().expect("it has a blend");
+            match self.finer_for(estimate, &summary) {
                 Ok(Some(finer)) => {
                     (diagnosis, summary) = (Diagnosis::with_whole_point_masses(&finer), finer)
                 }
@@ -58,10 +60,11 @@ impl Job<'_, Data<'_>> {
                 }
                 Err(error) if error.kind == ErrorKind::TooCoarse => {
                     let least = usable.drop_finest_rung(bandwidth);
-                    let is_widened = |atom: &&Atom| {
-                        chosen.bandwidth_at(atom.position, bandwidth, &support) < least
-                    };
-                    let widened = density.model().atoms.iter().filter(is_widened);
+                    let is_widened =
+                        |run: &Atom| chosen.bandwidth_at(run.position, bandwidth, &support) < least;
+                    let atoms = &density.model().atoms;
+                    let runs = atoms.chunks(atoms.len().div_ceil(RUNS)).map(Atom::mean_of);
+                    let widened = runs.filter(is_widened);
                     if widened.map(|atom| atom.mass).sum::<f64>() > MOST_WIDENED {
                         return Err(error);
                     }
@@ -72,9 +75,10 @@ impl Job<'_, Data<'_>> {
     }
 
     /// A finer summary, unless this one suits a fixed estimate of each stretch's bandwidth there.
-    fn finer_for(&mut self, details: &[Stretch], summary: &Summary) -> Result<Option<Summary>> {
+    fn finer_for(&mut self, estimate: &Multiscale, summary: &Summary) -> Result<Option<Summary>> {
         /// Graded cells that are too wide by more than this do not suit the data's shape.
         const MOST_EXCESS: f64 = 16.0;
+        let details = Vec::from_iter(estimate.details());
         let finest = details.iter().map(|stretch| stretch.bandwidth).fold(f64::MAX, f64::min);
         if let Some(grading) = summary.grading {
             let excess = |it: &Stretch| {
@@ -83,8 +87,7 @@ impl Job<'_, Data<'_>> {
             let excess = details.iter().map(excess).fold(0.0, f64::max);
             let share = self.data.source.rows().powf(0.2) / f64::from(1 << grading.bits);
             return match excess {
-                ..=1.0 if matches!(self.data.source, Input::Rows(..)) => Ok(None),
-                ..=1.0 => self.check_accumulator(finest, summary.clone()).map(|_| None),
+                ..=1.0 => self.check_accumulator_along(estimate, finest).map(|()| None),
                 ..=MOST_EXCESS => {
                     self.pass_after(Some(summary), Resolution::Graded(share / excess)).map(Some)
                 }
@@ -96,6 +99,19 @@ impl Job<'_, Data<'_>> {
         }
         let finer = self.fine_enough_for(finest, summary.clone())?;
         Ok((finer.cell_width != summary.cell_width).then_some(finer))
+    }
+
+    /// Fails if an accumulator's own cells are too wide somewhere, and notes what they lose.
+    fn check_accumulator_along(&mut self, estimate: &Multiscale, finest: f64) -> Result<()> {
+        if let Input::Accumulated(data) = &self.data.source {
+            let (for_log, support) = (self.widest_cell(finest, &[]), &self.options.support);
+            let for_pdf =
+                widest_cell_for_pdf(for_log, Kernel::Gaussian, finest, support, self.tol());
+            let shares = [for_pdf / finest, for_log / finest];
+            self.data.coarse_tails =
+                data.check_along(&estimate.sharpness(), estimate.peak(), shares)?;
+        }
+        Ok(())
     }
 
     fn widest_cell_on(&self, &Stretch { from, to, bandwidth }: &Stretch) -> f64 {

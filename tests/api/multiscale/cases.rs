@@ -52,6 +52,33 @@ fn zeros_among_a_few_brackets_keep_their_mass() {
 }
 
 #[test]
+fn zeros_keep_their_mass_beside_heaps_of_many_sizes() {
+    let rng = &mut data::rng(31);
+    let mut values = Shape::Normal.draw(50_000, rng);
+    for z in &mut values {
+        let step = [1.0, 1.0, 5.0, 10.0, 10.0, 50.0, 100.0][rng.random_range(0..7)];
+        let spent = step * ((4.0 + 0.8 * *z).exp() / step).round().max(1.0);
+        *z = if rng.random_bool(0.1) { 0.0 } else { spent };
+    }
+    let fit = kde(&values).unwrap();
+    assert_close(fit.cdf(0.0) - fit.cdf(-1e-9), 0.1, 0.05);
+}
+
+/// As with dry days and a trace of rain.
+#[test]
+fn point_masses_that_are_close_each_show_their_whole_area() {
+    let mut values = map(&Bounded::Exponential.draw(3_000, &mut data::rng(32)), |x| 1.0 + 50.0 * x);
+    values.extend([[0.0; 1_000], [0.01; 1_000]].concat());
+    let fit = kde(&values).unwrap();
+    assert_eq!(fit.point_masses().len(), 2);
+    for mass in fit.point_masses() {
+        let heights =
+            data::midpoints(1_000).into_iter().map(|t| fit.pdf(mass.value + 0.01 * (t - 0.5)));
+        assert_close(heights.sum::<f64>() * 1e-5, 0.2, 0.01);
+    }
+}
+
+#[test]
 fn edges_that_were_not_given_are_found() {
     for n in [500, 200_000] {
         let fit = kde(&Shape::Uniform.draw(n, &mut data::rng(3))).unwrap();

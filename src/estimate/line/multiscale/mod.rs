@@ -94,15 +94,18 @@ impl Multiscale {
                 .for_each(|(own, new)| own.level = new.level);
             Curve::new(draft, smooth_share * part.share, &blend, error, exec)
         };
-        let point_mass = |&(value, probability): &(f64, f64)| {
+        let point_mass = |(index, &(value, probability)): (usize, &(f64, f64))| {
             let local = blend.bandwidth_at(value, bandwidth, &support).min(bandwidth);
-            // Far from zero, a spike must still span many floating-point numbers.
-            let width = (SPIKE_WIDTH * local).max(1e4 * f64::EPSILON * value.abs());
+            // Spikes must not overlap, and far from zero one must still span many floating-point numbers.
+            let others = [index.wrapping_sub(1), index + 1].map(|it| blend.point_masses.get(it));
+            let room = others.iter().flatten().map(|it| (it.0 - value).abs() / 2.0 / SPIKE_REACH);
+            let width =
+                room.fold(SPIKE_WIDTH * local, f64::min).max(1e4 * f64::EPSILON * value.abs());
             PointMass { value, probability, reach: SPIKE_REACH * width }
         };
         Ok(Self {
             curves: drafts.into_iter().zip(&blend.parts).map(curve).collect::<Result<_>>()?,
-            point_masses: blend.point_masses.iter().map(point_mass).collect(),
+            point_masses: blend.point_masses.iter().enumerate().map(point_mass).collect(),
             blend,
             bandwidth,
             support,
@@ -150,10 +153,28 @@ impl Multiscale {
         terms.reduce(add).unwrap_or(f64::MIN)
     }
 
+    /// About the greatest density of the smooth part.
+    pub fn peak(&self) -> f64 {
+        exponential(self.log_peak())
+    }
+
+    fn log_peak(&self) -> f64 {
+        self.curves.iter().map(Curve::log_peak).fold(f64::MIN, f64::max)
+    }
+
+    /// A row of stretches that cover the data, each with the bandwidth of a fixed estimate that
+    /// bends as sharply as this one does there.
+    pub fn sharpness(&self) -> Vec<Stretch> {
+        stretches::finest(self.details_below(f64::MIN).collect(), &self.support)
+    }
+
     /// Stretches that cover the data, each with the bandwidth of a fixed estimate that needs cells
-    /// as fine as this one does there.
+    /// as fine as this one does there. They may be wider where it is below its peak.
     pub fn details(&self) -> impl Iterator<Item = Stretch> {
-        let log_peak = self.curves.iter().map(Curve::log_peak).fold(f64::MIN, f64::max);
+        self.details_below(self.log_peak())
+    }
+
+    fn details_below(&self, log_peak: f64) -> impl Iterator<Item = Stretch> {
         let ([first, last], all) = (self.blend.extremes, self.curves.iter());
         let among_data =
             move |it: Stretch| Stretch { from: it.from.max(first), to: it.to.min(last), ..it };

@@ -2,10 +2,8 @@
 
 use super::Cell;
 use crate::base::grid::{Atom, MEAN_PRECISION, power_of_two_below};
-use crate::base::kernel::Kernel;
 use crate::base::support::Support;
 use crate::sample::MAX_ROWS;
-use crate::sum::direct;
 use crate::summary::line::binning::GradedCells;
 use crate::summary::line::pilot::Pilot;
 use crate::summary::line::reduce::MOST_SORTED;
@@ -29,11 +27,10 @@ impl Snapshot {
         self.cells.iter().map(|cell| cell.blur(h)).fold(0.0, f64::max)
     }
 
-    /// The share of the mass that is in cells wider than `width`.
-    pub fn share_wider_than(&self, width: f64) -> f64 {
-        let mass = |cell: &Cell| cell.atom.mass;
-        let wider = self.cells.iter().filter(|cell| cell.width > width);
-        wider.map(mass).sum::<f64>() / self.cells.iter().map(mass).sum::<f64>()
+    /// The share of the mass that is in cells wider than their `width`.
+    pub fn share_wider_than(&self, width: impl Fn(&Cell) -> f64) -> f64 {
+        let wider = self.cells.iter().filter(|cell| cell.width > width(cell));
+        wider.map(|cell| cell.atom.mass).sum::<f64>() / self.mass()
     }
 
     /// Puts the cells in order of their means, as all that follows needs.
@@ -42,7 +39,7 @@ impl Snapshot {
     }
 
     /// The summary of `size` observations, but for its [ties](Self::ties). Cells that are wider than
-    /// its own are spread out, so it says nothing of accuracy: [`Self::equivalent_width`] does.
+    /// its own are spread out, so it says nothing of accuracy: [`Self::equivalent_share`] does.
     pub fn summary(&self, resolution: Resolution, size: f64, support: Support) -> Summary {
         let even = |share: f64| (power_of_two_below(share * self.scale() * size.powf(-0.2)), None);
         let (cell_width, grading) = match resolution {
@@ -120,7 +117,7 @@ impl Snapshot {
 
     /// What a pilot of `size` rows would have found.
     fn pilot(&self, size: f64, support: Support) -> Pilot {
-        let total: f64 = self.cells.iter().map(|cell| cell.atom.mass).sum();
+        let total = self.mass();
         let (mut index, mut through) = (0, self.cells[0].atom.mass);
         let quantile = |share: f64| {
             while through < share * total && index + 1 < self.cells.len() {
@@ -186,23 +183,39 @@ impl Snapshot {
         })
     }
 
-    /// The one width of cell that could cost an estimate as much of its peak as these cells can,
-    /// once they are joined into cells at least `joined` wide.
+    /// The middle of the fullest stretch of this `length`.
+    pub fn mode(&self, length: f64) -> f64 {
+        heaviest_stretch(&self.cells, |cell| (cell.atom.mass, length)).1
+    }
+
+    /// The one width of cell, in bandwidths, that could cost an estimate as much of its `peak` as
+    /// these cells can, once they are joined into cells at least `joined` bandwidths wide. The
+    /// estimate may have its own `bandwidth` on each cell.
     ///
     /// The error at a point goes as the density there of mass × width². So cells may be wider in
     /// proportion as the root of the density is lower.
-    pub fn equivalent_width(&self, kernel: Kernel, h: f64, joined: f64) -> f64 {
+    pub fn equivalent_share(
+        &self,
+        bandwidth: impl Fn(&Cell) -> f64,
+        joined: f64,
+        peak: f64,
+    ) -> f64 {
         /// The sum over steps of h of the greatest |K″| in each, for the Gaussian.
         const CURVATURE: f64 = 1.6;
         /// At this many bandwidths the error is all of a cell's mass, and it can grow no more.
         const WIDEST: f64 = 3.0;
-        let cells = &self.cells;
-        let atoms: Vec<Atom> = cells.iter().map(|cell| cell.atom).collect();
-        let blur = |cell: &Cell| (cell.blur(h).max(joined) / h).min(WIDEST).powi(2);
-        let (most_blurred, _) = heaviest_stretch(cells, h, |cell| cell.atom.mass * blur(cell));
-        let (_, mode) = heaviest_stretch(cells, h, |cell| cell.atom.mass);
-        let peak = direct::density(&atoms, kernel, h, kernel.reach(), mode);
-        (h * (CURVATURE * most_blurred / h / peak).sqrt()).min(self.widest_cell(h).max(joined))
+        let per_mass = 1.0 / self.mass();
+        let error = |cell: &Cell| {
+            let h = bandwidth(cell);
+            let blur = (cell.blur(h) / h).max(joined).min(WIDEST);
+            (cell.atom.mass * per_mass * blur * blur / (h * peak), h)
+        };
+        (CURVATURE * heaviest_stretch(&self.cells, error).0).sqrt()
+    }
+
+    /// The sum of the cells' weights.
+    pub fn mass(&self) -> f64 {
+        self.cells.iter().map(|cell| cell.atom.mass).sum()
     }
 }
 
@@ -213,13 +226,15 @@ fn roundest(&Cell { width, atom, .. }: &Cell) -> f64 {
     if (rounded - atom.position).abs() <= width / 4.0 { rounded + 0.0 } else { atom.position }
 }
 
-/// The greatest sum of `weight` over cells whose means are within `length`, and their middle.
-fn heaviest_stretch(cells: &[Cell], length: f64, weight: impl Fn(&Cell) -> f64) -> (f64, f64) {
+/// The greatest sum of weights over cells whose means are within a length of the last one's, and
+/// their middle. `measure` gives each cell's weight and length.
+fn heaviest_stretch(cells: &[Cell], measure: impl Fn(&Cell) -> (f64, f64)) -> (f64, f64) {
     let (mut heaviest, mut sum, mut first) = ((0.0, cells[0].atom.position), 0.0, 0);
-    for cell in cells {
-        sum += weight(cell);
+    let measures = Vec::from_iter(cells.iter().map(measure));
+    for (cell, &(weight, length)) in cells.iter().zip(&measures) {
+        sum += weight;
         while cell.atom.position - cells[first].atom.position > length {
-            sum -= weight(&cells[first]);
+            sum -= measures[first].0;
             first += 1;
         }
         if sum > heaviest.0 {
