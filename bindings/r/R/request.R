@@ -28,8 +28,7 @@ as_request <- function(request) {
     dimensions <- convert_data(request, with_times)
   }
   if (!is.null(request$cluster)) with_clusters(request)
-  masses <- list(request$weights, request$counts)
-  if (anyNA(masses, recursive = TRUE)) excuse_dropped(request)
+  if (isTRUE(request$na.rm)) excuse_dropped(request)
   if (dimensions > 1L) return(with_axes(request, dimensions))
   if (is.matrix(request$bw)) request$bw <- line_bandwidth(request$bw)
   if (!is.null(request$bounds)) {
@@ -89,7 +88,8 @@ table_values <- function(labels) {
 # A row that is to be dropped needs no weight. It gets one all the same, since
 # the library passes over rows without weight, and would not note their number.
 excuse_dropped <- function(request) {
-  if (!isTRUE(request$na.rm) || is.raw(request$x)) return()
+  masses <- list(request$weights, request$counts)
+  if (!anyNA(masses, recursive = TRUE) || is.raw(request$x)) return()
   is_dropped <- rowSums(!is.finite(as.matrix(as.data.frame(request$x)))) > 0
   for (name in c("weights", "counts")) {
     mass <- request[[name]]
