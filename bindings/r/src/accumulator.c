@@ -60,16 +60,19 @@ static kernfold_accumulator_info describe(const kernfold_accumulator *accumulato
 
 // Hands `scope->accumulator` over to a lazy vector.
 static SEXP new_lazy_bytes(call_scope *scope) {
-    // R's collector cannot see the library's memory. Garbage of the same size, which is never
-    // touched, makes it run as often as it should.
-    Rf_allocVector(RAWSXP, describe(scope->accumulator).footprint);
-    SEXP pointer = PROTECT(R_MakeExternalPtr(NULL, R_NilValue, R_NilValue));
+    // R's collector cannot see the library's memory. Ballast of the same size, which is never
+    // touched, makes it run as often as it should. The ballast must age with the pointer, or the
+    // collector would be content with the young objects and leave old handles for long.
+    SEXP ballast = PROTECT(Rf_allocVector(RAWSXP, describe(scope->accumulator).footprint));
+    // R would put this off for many turns of a short loop.
+    R_RunPendingFinalizers();
+    SEXP pointer = PROTECT(R_MakeExternalPtr(NULL, R_NilValue, ballast));
     R_RegisterCFinalizer(pointer, free_accumulator);
     R_SetExternalPtrAddr(pointer, scope->accumulator);
     scope->accumulator = NULL;
     SEXP stored = R_new_altrep(lazy_bytes, pointer, R_NilValue);
     MARK_NOT_MUTABLE(stored);
-    UNPROTECT(1);
+    UNPROTECT(2);
     return stored;
 }
 
