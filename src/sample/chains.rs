@@ -1,8 +1,8 @@
 //! Which rows belong to which Markov chain or cluster, and blocks of them that are nearly independent.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
+use hashbrown::HashMap;
 use rand_xoshiro::SplitMix64;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 
@@ -49,25 +49,25 @@ pub(crate) struct Chains {
 
 impl Chains {
     pub fn new(labels: Labels, rows: &Rows) -> Result<Self> {
-        let (members, are_clusters) = (members(labels, rows.len())?, labels.are_clusters());
+        let (members, are_clusters) = (Members::new(labels, rows.len())?, labels.are_clusters());
         if let Some(stuck) = members.iter().find(|runs| !are_clusters && !moves(runs, rows)) {
             let message = "a chain never moved: it has one draw, or all are equal; leave it out";
-            return Err(Error::new(ErrorKind::NoSpread, message).at_row(stuck[0].start));
+            return Err(Error::new(ErrorKind::NoSpread, message).at_row(stuck[0].rows.start));
         }
         if !are_clusters && members.iter().all(|runs| runs.len() == 1) {
-            return Ok(Self { ranges: members.concat(), are_clusters, regrouped: None });
+            let ranges = members.runs.into_iter().map(|run| run.rows).collect();
+            return Ok(Self { ranges, are_clusters, regrouped: None });
         }
-        let (mut ranges, mut values, mut weights) = (Vec::new(), Vec::new(), Vec::new());
-        values.try_reserve(rows.len())?;
-        for runs in members {
-            let start = values.len();
-            for row in runs.into_iter().flatten() {
-                values.push(rows.values.get(row));
-                weights.extend(rows.weights.map(|_| rows.weight(row)));
-            }
-            ranges.push(start..values.len());
+        let (mut ranges, mut order) = (Vec::new(), Vec::new());
+        order.try_reserve(rows.len())?;
+        for runs in members.iter() {
+            let start = order.len();
+            runs.iter().for_each(|run| order.extend(run.rows.clone()));
+            ranges.push(start..order.len());
         }
-        Ok(Self { ranges, are_clusters, regrouped: Some((values, weights)) })
+        let weights = rows.weights.map(|_| order.iter().map(|&row| rows.weight(row)).collect());
+        let regrouped = Some((rows.values.pick(&order), weights.unwrap_or_default()));
+        Ok(Self { ranges, are_clusters, regrouped })
     }
 
     /// Calls `read` with the rows in an order in which each chain is one range.
@@ -103,40 +103,65 @@ pub(crate) fn blocks_of(chains: &[Range<usize>], are_clusters: bool) -> Vec<Rang
     blocks
 }
 
-/// The runs of rows that make up each chain, in order of first appearance.
+/// The rows of each chain, in order of first appearance.
 ///
 /// Clusters are shuffled by their labels instead. Blocks join neighbours in this list, and
 /// neighbours in a file are often alike.
-pub(super) fn members(labels: Labels, rows: usize) -> Result<Vec<Vec<Range<usize>>>> {
-    let are_clusters = labels.are_clusters();
-    let Some(labels) = labels.column() else {
-        return Ok(vec![Vec::from_iter(Some(0..rows))]);
-    };
-    let (given, noun) = (labels.len(), if are_clusters { "cluster" } else { "chain" });
-    ensure!(given == rows, LengthMismatch, "{given} {noun} labels for {rows} observations");
-    let (mut members, mut index_of, mut start) = (Vec::<Vec<_>>::new(), HashMap::new(), 0);
-    for end in labels.changes().chain([rows]) {
-        let label = labels.get(start);
-        if label.is_nan() {
-            let message = format!("a {noun} label is missing");
-            return Err(Error::new(ErrorKind::BadArgument, message).at_row(start));
+#[derive(Default)]
+pub(crate) struct Members {
+    /// One list for all, since a survey may have a cluster for every few rows.
+    runs: Vec<Run>,
+}
+
+/// Consecutive rows of one chain.
+pub(crate) struct Run {
+    /// What the chains are sorted by, and the label's identity.
+    chain: (u64, u64),
+    pub rows: Range<usize>,
+}
+
+impl Members {
+    pub(super) fn new(labels: Labels, rows: usize) -> Result<Self> {
+        let are_clusters = labels.are_clusters();
+        let Some(labels) = labels.column() else { return Ok(Self::one_chain(rows)) };
+        let (given, noun) = (labels.len(), if are_clusters { "cluster" } else { "chain" });
+        ensure!(given == rows, LengthMismatch, "{given} {noun} labels for {rows} observations");
+        let (mut runs, mut first_rows, mut start) = (Vec::new(), HashMap::new(), 0);
+        for end in labels.changes().chain([rows]) {
+            let (label, identity) = (labels.get(start), labels.identity(start));
+            if label.is_nan() {
+                let message = format!("a {noun} label is missing");
+                return Err(Error::new(ErrorKind::BadArgument, message).at_row(start));
+            }
+            let rank = match are_clusters {
+                true => SplitMix64::seed_from_u64((label + 0.0).to_bits()).next_u64(),
+                false => *first_rows.entry(identity).or_insert(start as u64),
+            };
+            runs.push(Run { chain: (rank, identity), rows: start..end });
+            start = end;
         }
-        let index = *index_of.entry(labels.identity(start)).or_insert(members.len());
-        members.resize_with(members.len().max(index + 1), Vec::new);
-        members[index].push(start..end);
-        start = end;
+        runs.sort_by_key(|run| run.chain);
+        Ok(Self { runs })
     }
-    if are_clusters {
-        members.sort_by_cached_key(|runs| {
-            SplitMix64::seed_from_u64((labels.get(runs[0].start) + 0.0).to_bits()).next_u64()
-        });
+
+    pub fn one_chain(rows: usize) -> Self {
+        Self { runs: vec![Run { chain: (0, 0), rows: 0..rows }] }
     }
-    Ok(members)
+
+    pub fn is_empty(&self) -> bool {
+        self.runs.is_empty()
+    }
+
+    /// The runs of each chain.
+    pub fn iter(&self) -> impl Iterator<Item = &[Run]> {
+        self.runs.chunk_by(|a, b| a.chain == b.chain)
+    }
 }
 
 /// False if the chain has draws that count, and they are all equal.
-fn moves(runs: &[Range<usize>], rows: &Rows) -> bool {
-    let present = runs.iter().cloned().flatten().filter(|&row| rows.weight(row) > 0.0);
+fn moves(runs: &[Run], rows: &Rows) -> bool {
+    let present = runs.iter().flat_map(|run| run.rows.clone());
+    let present = present.filter(|&row| rows.weight(row) > 0.0);
     let mut values = present.map(|row| rows.values.get(row)).filter(|value| value.is_finite());
     values.next().is_none_or(|first| values.any(|value| value != first))
 }

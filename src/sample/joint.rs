@@ -13,8 +13,8 @@ use crate::base::support::Support;
 pub(crate) struct JointRows<'a> {
     /// Each column, with the weights of all.
     pub axes: Vec<Rows<'a>>,
-    /// The runs of rows that make up each Markov chain, or nothing for independent rows.
-    pub chains: Vec<Vec<Range<usize>>>,
+    /// The rows of each Markov chain, or nothing for independent rows.
+    pub chains: chains::Members,
     /// Whether those are clusters instead.
     pub are_clusters: bool,
 }
@@ -46,10 +46,10 @@ impl<'a> Sample<'a> {
         let first = self.axis(0).rows(supports[0], exec)?;
         self.check_lengths()?;
         let axis = |(&values, &support)| Rows { values, support, ..first };
-        let chains = self.labels.map(|labels| chains::members(labels, first.len())).transpose()?;
+        let chains = self.labels.map(|labels| chains::Members::new(labels, first.len()));
         Ok(JointRows {
             axes: self.columns.iter().zip(supports).map(axis).collect(),
-            chains: chains.unwrap_or_default(),
+            chains: chains.transpose()?.unwrap_or_default(),
             are_clusters: self.labels.is_some_and(chains::Labels::are_clusters),
         })
     }

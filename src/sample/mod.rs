@@ -11,7 +11,7 @@ mod table;
 use std::ops::Range;
 
 use chains::Labels;
-pub(crate) use chains::{Chains, blocks_of};
+pub(crate) use chains::{Chains, Members, blocks_of};
 pub use column::Column;
 pub(crate) use column::{BLOCK, map_blocks_into, map_rows_into, pieces};
 pub use groups::{Groups, MAX_GROUPS};

@@ -43,9 +43,10 @@ impl Sample<'_> {
         let (mut values, mut weights, mut origins) = (Vec::new(), Vec::new(), Vec::new());
         values.try_reserve_exact(first.len() * dimensions)?;
         let (mut chains, mut dropped) = (Vec::new(), 0);
-        for runs in chains::members(labels, first.len())? {
+        for runs in chains::Members::new(labels, first.len())?.iter() {
             let start = origins.len();
-            'rows: for row in runs.into_iter().flatten().filter(|&row| first.weight(row) > 0.0) {
+            let members = runs.iter().flat_map(|run| run.rows.clone());
+            'rows: for row in members.filter(|&row| first.weight(row) > 0.0) {
                 if row.is_multiple_of(ROWS_PER_JOB) {
                     exec.report(0.0)?;
                 }

@@ -9,7 +9,7 @@ use crate::base::exec::Exec;
 use crate::base::grid::{Atom, GOLDEN, coarsened};
 use crate::base::matrix::outer;
 use crate::base::support::Support;
-use crate::sample::{JointRows, ROWS_PER_JOB, Tally, pieces};
+use crate::sample::{JointRows, Members, ROWS_PER_JOB, Tally, pieces};
 use crate::summary::line::Summary;
 
 /// One observation, or one of the few points that stand for those in a cell.
@@ -50,10 +50,10 @@ impl Cloud {
     pub fn exact(rows: &JointRows, exec: &Exec) -> Result<Self> {
         let (mut points, mut chains, mut tally) = (Vec::new(), Vec::new(), Tally::default());
         points.try_reserve_exact(rows.len())?;
-        let whole = [Vec::from_iter(Some(0..rows.len()))];
-        for runs in if rows.chains.is_empty() { &whole } else { rows.chains.as_slice() } {
+        let whole = Members::one_chain(rows.len());
+        for runs in if rows.chains.is_empty() { &whole } else { &rows.chains }.iter() {
             let start = points.len();
-            for job in runs.iter().flat_map(|run| pieces(run.clone(), ROWS_PER_JOB)) {
+            for job in runs.iter().flat_map(|run| pieces(run.rows.clone(), ROWS_PER_JOB)) {
                 if job.start.is_multiple_of(ROWS_PER_JOB) || job.len() == ROWS_PER_JOB {
                     exec.report(points.len() as f64 / rows.len() as f64)?;
                 }
@@ -63,7 +63,7 @@ impl Cloud {
             }
             chains.extend(Some(start..points.len()).filter(|chain| !chain.is_empty()));
         }
-        chains.truncate(rows.chains.len());
+        chains.retain(|_| !rows.chains.is_empty());
         let are_clusters = rows.are_clusters;
         Ok(Self { chains, are_clusters, ..Self::of_rows(rows, points, Vec::new(), tally)? })
     }

@@ -50,7 +50,8 @@ impl Open {
             Self::Line(summary) => return summary.add(&axes[0], factor, exec),
             Self::Joint(cloud) => cloud,
         };
-        let rows = JointRows { axes: axes.to_vec(), chains: Vec::new(), are_clusters: false };
+        let rows =
+            JointRows { axes: axes.to_vec(), chains: Default::default(), are_clusters: false };
         let dropped = OpenCloud::check(&rows, &exec.step(0.1))?.dropped;
         // Rows cannot be taken out again, so a chunk that may be cancelled goes into a copy.
         if exec.can_be_cancelled() && !cloud.takes_quickly(rows.len()) {
