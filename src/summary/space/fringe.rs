@@ -12,8 +12,9 @@ use super::cells::Cells;
 use super::cloud::{Cloud, Point};
 use crate::base::error::Result;
 use crate::base::exec::Exec;
+use crate::base::grid::WHOLE;
 use crate::base::lattice::{Key, key, neighbours};
-use crate::sample::{JointRows, Tally};
+use crate::sample::{BLOCK, JointRows, Tally};
 
 /// Chance alone seldom leaves a cell of this many observations beside empty space.
 const CROWDED: f64 = 10.0;
@@ -65,7 +66,7 @@ impl Fringe {
 
     /// Reads the rows again. Returns the cloud, and the cells that are still in it.
     pub fn cloud(&self, cells: &Cells, rows: &JointRows, exec: &Exec) -> Result<(Cloud, Cells)> {
-        const NANOSECONDS: f64 = 10.0;
+        const NANOSECONDS: f64 = 4.0;
         let holds = |index: DVec3| {
             cells.strays.as_ref().is_some_and(|strays| strays.holds(index))
                 || self.blocks.contains(&key(index * self.shrink))
@@ -73,32 +74,32 @@ impl Fringe {
         let mut inner = Cells::new(cells.lattice);
         cells.cells.iter().filter(|cell| !holds(cell.index)).for_each(|cell| inner.add_cell(cell));
 
-        let mut parts: Vec<Result<Vec<Point>>> =
-            rows.axes[0].jobs().map(|_| Ok(Vec::new())).collect();
+        let sieve = Sieve::new(&self.blocks, cells.lattice.dimensions);
         let collect = |range: Range<usize>| {
-            let mut kept = Vec::new();
+            let (mut kept, mut places) = (Vec::new(), [0; BLOCK]);
             let visit = rows.read(
                 range,
                 &mut Tally::default(),
                 #[inline(always)]
                 |[x, y, z], weights| {
-                    for (row, &mass) in weights.iter().enumerate() {
-                        let position = DVec3::new(x[row], y[row], z[row]);
-                        if holds(cells.lattice.whiten_within::<3>(position)) {
-                            kept.push(Point { position, mass });
+                    let (count, lattice) = (weights.len().min(BLOCK), cells.lattice);
+                    let (x, y, z) = (&x[..count], &y[..count], &z[..count]);
+                    let position = |row: usize| DVec3::new(x[row], y[row], z[row]);
+                    for (row, place) in places[..count].iter_mut().enumerate() {
+                        *place =
+                            sieve.place(lattice.whiten_within::<3>(position(row)) * self.shrink);
+                    }
+                    for (row, (&place, &mass)) in places.iter().zip(weights).enumerate() {
+                        let may_hold = sieve.is_marked[place as usize] || cells.strays.is_some();
+                        if may_hold && holds(lattice.whiten_within::<3>(position(row))) {
+                            kept.push(Point { position: position(row), mass });
                         }
                     }
                 },
             );
             visit.map(|()| kept)
         };
-        let jobs = parts.iter_mut().zip(rows.axes[0].jobs());
-        exec.share(
-            jobs,
-            NANOSECONDS * rows.len() as f64,
-            || (),
-            |(), (part, range)| *part = collect(range),
-        )?;
+        let parts = exec.map(rows.axes[0].jobs(), NANOSECONDS * rows.len() as f64, collect)?;
 
         let (mut points, mut shares) = inner.points();
         for part in parts {
@@ -106,5 +107,33 @@ impl Fringe {
         }
         shares.extend(points[shares.len()..].iter().map(|point| point.mass));
         Ok((Cloud::of_rows(rows, points, shares, cells.tally)?, inner))
+    }
+}
+
+/// Some blocks, by the low bits of their coordinates. It clears most rows without a hash.
+struct Sieve {
+    /// The bits that are taken from each axis.
+    bits: [u32; 3],
+    is_marked: Vec<bool>,
+}
+
+impl Sieve {
+    fn new(blocks: &HashSet<Key>, dimensions: usize) -> Self {
+        let bits = if dimensions == 2 { [8, 8, 0] } else { [6; 3] };
+        let mut sieve = Self { bits, is_marked: vec![false; 1 << bits.iter().sum::<u32>()] };
+        for block in blocks {
+            let place = sieve.place(block.map(|index| index as f64).into());
+            sieve.is_marked[place as usize] = true;
+        }
+        sieve
+    }
+
+    /// For the block that holds these coordinates.
+    #[inline(always)]
+    fn place(&self, position: DVec3) -> u32 {
+        let low =
+            |x: f64, bits: u32| (x.floor() + 1.5 * WHOLE).to_bits() as u32 & ((1 << bits) - 1);
+        let [x, y, z] = self.bits;
+        (low(position.z, z) << y | low(position.y, y)) << x | low(position.x, x)
     }
 }
