@@ -19,15 +19,16 @@ const MOST_LEVERAGE: f64 = 0.03;
 /// At each row, the logarithm of the density less one observation's own term.
 pub(super) fn log_rests(fit: &Density, table: &Table, mut exec: Exec) -> Result<Vec<f64>> {
     let (values, total) = (table.values.column(0), table.total());
-    let mut order = Vec::from_iter(0..table.len());
-    exec.step(0.3).sort_by(&mut order, |&a, &b| values[a].total_cmp(&values[b]))?;
-    let (mut atoms, mut places) = (Vec::new(), vec![0; table.len()]);
-    for copies in order.chunk_by(|&a, &b| values[a] == values[b]) {
-        copies.iter().for_each(|&row| places[row] = atoms.len());
-        let mass = copies.iter().map(|&row| table.weights[row]).sum::<f64>() / total;
+    let mut order = Vec::from_iter(values.iter().copied().zip(0..table.len()));
+    exec.step(0.3).sort_by(&mut order, |a, b| a.0.total_cmp(&b.0))?;
+    let (mut atoms, mut places) = (Vec::with_capacity(table.len()), vec![0; table.len()]);
+    for copies in order.chunk_by(|a, b| a.0 == b.0) {
+        copies.iter().for_each(|&(_, row)| places[row] = atoms.len());
+        let mass = copies.iter().map(|&(_, row)| table.weights[row]).sum::<f64>() / total;
         let mass = mass.max(f64::MIN_POSITIVE);
-        atoms.push(Atom { position: values[copies[0]], mass, self_pairs: 0.0 });
+        atoms.push(Atom { position: copies[0].0, mass, self_pairs: 0.0 });
     }
+    drop(order);
     let plain = Model::sketch(atoms, fit.kernel(), fit.bandwidth(), fit.support());
     let model = Model { variation: fit.model().variation.clone(), tol: TOL, ..plain };
     let exact = Density::new(model, &exec.step(0.3))?;
