@@ -192,6 +192,24 @@ fn the_default_follows_a_pole() {
     }
 }
 
+/// The cells of early chunks are wide, and hold the narrow ones of later chunks.
+#[test]
+fn a_stream_in_chunks_has_only_the_point_masses_of_its_rows() {
+    let point_masses = |values: &[f64]| {
+        let mut accumulator = Accumulator::new(1).unwrap();
+        values.chunks(100_000).for_each(|chunk| accumulator.push(chunk).unwrap());
+        Kde::new().fit(&accumulator).unwrap().point_masses().to_vec()
+    };
+    for seed in 727..730 {
+        let mut values = data::normals(1_000_000, seed);
+        assert!(point_masses(&map(&values, |z| z * z)).is_empty(), "{seed}");
+        values.iter_mut().step_by(200).for_each(|x| *x = std::f64::consts::FRAC_PI_3);
+        let [found] = point_masses(&values)[..] else { panic!("not one, with seed {seed}") };
+        assert_close(found.value, std::f64::consts::FRAC_PI_3, 1e-4);
+        assert_close(found.mass, 1.0 / 200.0, 0.02);
+    }
+}
+
 /// Beside the peak the cells are wider than its bandwidth, but so is the bandwidth there.
 #[test]
 fn the_default_follows_a_narrow_peak_in_a_wide_bulk() {

@@ -6,6 +6,7 @@
 mod cells;
 mod plan;
 mod snapshot;
+mod spikes;
 pub(crate) mod splits;
 
 use std::sync::Arc;

@@ -1,6 +1,7 @@
 //! From the cells of an open summary to the summary that a pass over its rows would have made.
 
 use super::Cell;
+use super::spikes::Spikes;
 use crate::base::grid::{Atom, MEAN_PRECISION, power_of_two_below};
 use crate::base::support::Support;
 use crate::sample::MAX_ROWS;
@@ -89,23 +90,18 @@ impl Snapshot {
         let width = power_of_two_below(self.scale() * size.powf(-0.2) / 8.0).max(1e-300);
         let mut atoms = self.atoms(|_| width);
         exact::merge_into_cells(&mut atoms, width);
-        let cells = &self.cells;
-        let finest: Vec<Atom> = cells.iter().map(|cell| cell.atom).collect();
+        let finest: Vec<Atom> = self.cells.iter().map(|cell| cell.atom).collect();
         let (is_exact, stretches) =
             (self.widest_cell(0.0) == 0.0, ties::Suspects::of(&atoms, width).stretches(|_| false));
+        let spikes = Spikes { cells: &self.cells, atoms: &finest };
         let value = |(index, cell): (usize, &Cell)| {
             stretches.iter().find(|it| it.contains(&cell.atom.position))?;
-            // Joined cells differ in width, and so in mass, by a few times.
-            let stands_out = || {
-                ties::residual(&cell.atom, 4.0 * ties::expected_mass(&finest, index)) > ties::SPIKE
-            };
-            (cell.width == 0.0 || stands_out())
-                .then(|| Atom { position: roundest(cell), ..cell.atom })
+            Some(Atom { position: spikes.value_of(index)?, ..cell.atom })
         };
         let mut values = if is_exact {
             finest.clone()
         } else {
-            cells.iter().enumerate().filter_map(value).collect()
+            self.cells.iter().enumerate().filter_map(value).collect()
         };
         values.sort_by(|a, b| a.position.total_cmp(&b.position));
         exact::merge_closer_than(&mut values, 0.0);
@@ -217,13 +213,6 @@ impl Snapshot {
     pub fn mass(&self) -> f64 {
         self.cells.iter().map(|cell| cell.atom.mass).sum()
     }
-}
-
-/// A cell's mean, or a round number from which its other observations could have pulled that.
-fn roundest(&Cell { width, atom, .. }: &Cell) -> f64 {
-    let unit = 10_f64.powf(-width.log10().ceil());
-    let rounded = (atom.position * unit).round() / unit;
-    if (rounded - atom.position).abs() <= width / 4.0 { rounded + 0.0 } else { atom.position }
 }
 
 /// The greatest sum of weights over cells whose means are within a length of the last one's, and
