@@ -223,6 +223,16 @@ fn boxes_that_are_far_finer_than_the_kernel_keep_the_contract() {
 }
 
 #[test]
+fn the_default_keeps_the_height_of_a_narrow_peak() {
+    const WIDTH: f64 = 0.03;
+    let mut columns = draw(&[Shape::Normal; 3], 300_000, 744);
+    columns.iter_mut().for_each(|column| column.iter_mut().step_by(5).for_each(|x| *x *= WIDTH));
+    let fit = Kde::new().fit_joint(&dealt(&columns, None, 4 * MEMORY, 1)).unwrap();
+    let truth = (0.2 / WIDTH.powi(3) + 0.8) / std::f64::consts::TAU.powf(1.5);
+    assert_close(fit.pdf(&[0.0; 3]).unwrap(), truth, 0.1);
+}
+
+#[test]
 fn a_copy_and_its_original_go_their_own_ways() {
     let [first, second] = [741, 742].map(|seed| draw(&[Shape::Normal; 2], 60_000, seed));
     let pushed = |mut accumulator: Accumulator, columns: &[Vec<f64>]| {

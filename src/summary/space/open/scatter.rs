@@ -54,7 +54,8 @@ impl JointSnapshot {
             }
             shares.resize(points.len(), node.sums[1] / node.mass());
         }
-        let cell_widths = self.typical_sides();
+        // The narrowest kernels are wanted at a peak, where the boxes are narrowest too.
+        let cell_widths = self.sides_of(0.02);
         Cloud { dimensions, points, shares, cell_widths, size, supports, ..Cloud::default() }
             .normalised(false)
     }

@@ -76,7 +76,7 @@ impl JointSnapshot {
     }
 
     fn empty_cloud(&self, size: f64, supports: [Support; 3]) -> Cloud {
-        let (dimensions, cell_widths) = (self.tree.dimensions, self.typical_sides());
+        let (dimensions, cell_widths) = (self.tree.dimensions, self.sides_of(0.5));
         Cloud { dimensions, cell_widths, size, supports, ..Cloud::default() }
     }
 
@@ -112,8 +112,8 @@ impl JointSnapshot {
         node.cell().for_each_point(|offset, mass| add(node.corner + offset * node.sides(), mass));
     }
 
-    /// Those of the median observation's box, among the ones that are not exact.
-    pub(super) fn typical_sides(&self) -> DVec3 {
+    /// The sides that this `share` of the observations in boxes have at most.
+    pub(super) fn sides_of(&self, share: f64) -> DVec3 {
         if !self.has_boxes() {
             return DVec3::ZERO;
         }
@@ -122,8 +122,13 @@ impl JointSnapshot {
             masses[(node.level.clamp(-HIGHEST_LEVEL, HIGHEST_LEVEL) + HIGHEST_LEVEL) as usize] +=
                 node.mass();
         }
-        let median = systematic(masses.iter().copied(), masses.iter().sum(), 1)[0];
-        let sides = self.tree.node(DVec3::ZERO, median as i32 - HIGHEST_LEVEL).sides();
+        let mut left = share * masses.iter().sum::<f64>();
+        let reaches = |mass: &f64| {
+            left -= mass;
+            left < 0.0
+        };
+        let level = masses.iter().position(reaches).unwrap_or_default();
+        let sides = self.tree.node(DVec3::ZERO, level as i32 - HIGHEST_LEVEL).sides();
         if self.tree.dimensions == 2 { sides.with_z(0.0) } else { sides }
     }
 }
