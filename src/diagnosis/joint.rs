@@ -135,7 +135,7 @@ fn columns_of_cells(marginals: &[Summary], widths: DVec3) -> Vec<Diagnosis> {
         if column.rounding.is_some() || column.step > 1.5 * widths[axis] {
             return column;
         }
-        Diagnosis { step: 0.0, least_bandwidth: 0.0, heaping: None, ..column }
+        Diagnosis { step: 0.0, hides_gaps: 0.0, hides_heaps: 0.0, heaping: None, ..column }
     };
     marginals.iter().enumerate().map(diagnose).collect()
 }

@@ -15,6 +15,24 @@ use crate::summary::line::{expected_mass, median_of_three};
 /// A gap is compared with this many on either side.
 const REACH: usize = 8;
 
+/// Lengths within the first ratio are equal, and within the second are not two steps and one.
+/// Neither is a ratio of small whole numbers, or rounding error would decide for such gaps.
+const EQUAL: f64 = 1.099;
+const SIMILAR: f64 = 1.749;
+
+#[inline(always)]
+fn are_within(a: f64, b: f64, ratio: f64) -> bool {
+    (a < ratio * b) & (b < ratio * a)
+}
+
+/// A stretch of the line on which values are rounded to one step.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Run {
+    pub from: f64,
+    pub to: f64,
+    pub step: f64,
+}
+
 /// Distinct values in order, and which of the gaps between them are one step of a lattice.
 pub(super) struct Lattice<'a> {
     values: &'a [Atom],
@@ -52,11 +70,33 @@ impl<'a> Lattice<'a> {
         self.regularity > 0.5
     }
 
-    /// The typical step, if most gaps are steps.
+    /// Whether the values below and above a gap are tied. Even gaps without ties, as in a series
+    /// with a steady trend, are not rounding.
+    fn ties_beside(&self, gap: usize) -> [bool; 2] {
+        [gap, gap + 1].map(|index| self.values[index].copies() > 1.0 + 1e-9)
+    }
+
+    /// The typical step beside tied values, if most gaps are steps.
     pub fn step(&self) -> Option<f64> {
-        let steps = (0..self.gaps.len()).filter(|&gap| self.is_step[gap]);
+        let counts = |&gap: &usize| self.is_step[gap] && self.ties_beside(gap) != [false; 2];
+        let steps = (0..self.gaps.len()).filter(counts);
         let steps = steps.map(|gap| (self.gaps[gap], self.weight(gap)));
         self.is_regular().then(|| upper_mean(steps.collect()))
+    }
+
+    /// The runs of like steps between tied values, in order.
+    pub fn runs(&self) -> Vec<Run> {
+        let counts = |&gap: &usize| self.is_step[gap] && self.ties_beside(gap) == [true; 2];
+        let mut runs: Vec<Run> = Vec::new();
+        for gap in (0..self.gaps.len()).filter(counts) {
+            let ([from, to], step) =
+                ([gap, gap + 1].map(|it| self.values[it].position), self.gaps[gap]);
+            match runs.last_mut() {
+                Some(last) if are_within(last.step, step, EQUAL) => last.to = to,
+                _ => runs.push(Run { from, to, step }),
+            }
+        }
+        runs
     }
 
     /// Whether the shortest gaps are multiples of one that is at least `finest`, as they are among
@@ -79,7 +119,7 @@ impl<'a> Lattice<'a> {
     pub fn resolution(&self, untied: f64) -> f64 {
         let gaps = &self.gaps;
         let local = |gap: usize| {
-            let is_tied = self.values[gap..gap + 2].iter().any(|value| value.copies() > 1.0 + 1e-9);
+            let is_tied = self.ties_beside(gap) != [false; 2];
             // The median passes over the one wide gap between two clusters.
             let beside = |other: usize| gaps.get(other).copied().unwrap_or(0.0);
             let median = median_of_three(beside(gap.wrapping_sub(1)), gaps[gap], beside(gap + 1));
@@ -150,14 +190,6 @@ impl<'a> Lattice<'a> {
 /// Whether each gap is about the shortest nearby, and that occurs twice; or is one of three equal
 /// gaps; or continues the trend of those beside it.
 fn steps(gaps: &[f64]) -> Vec<bool> {
-    /// Lengths within the first ratio are equal, and within the second are not two steps and one.
-    /// Neither is a ratio of small whole numbers, or rounding error would decide for such gaps.
-    const EQUAL: f64 = 1.099;
-    const SIMILAR: f64 = 1.749;
-    #[inline(always)]
-    fn are_within(a: f64, b: f64, ratio: f64) -> bool {
-        (a < ratio * b) & (b < ratio * a)
-    }
     let padded = [&[f64::INFINITY; REACH], gaps, &[f64::INFINITY; REACH]].concat();
     let mut steps = vec![false; gaps.len()];
     vectorised(

@@ -12,6 +12,7 @@ mod point_mass;
 use heaping::Heaps;
 pub(crate) use joint::{JointDiagnosis, marginals, subsample};
 use lattice::Lattice;
+pub(crate) use lattice::Run;
 pub(crate) use point_mass::PointMass;
 
 use crate::base::grid::{Atom, totals};
@@ -30,14 +31,17 @@ const FEW_VALUES: f64 = 10.0;
 pub(crate) struct Diagnosis {
     /// In order of value.
     pub point_masses: Vec<PointMass>,
-    /// The step to which the values are rounded, if they are.
+    /// The typical step to which the values are rounded, if they are.
     pub rounding: Option<f64>,
+    /// The step at each place, which differs for significant digits and for brackets.
+    pub runs: Vec<Run>,
     /// The step between heaps, if some values are rounded more coarsely than the rest.
     pub heaping: Option<f64>,
     /// The resolution: the data say nothing of finer structure. 0 for continuous data.
     pub step: f64,
-    /// The least bandwidth that hides the steps.
-    pub least_bandwidth: f64,
+    /// The least bandwidths that hide the typical gaps between tied values, and the heaps.
+    pub hides_gaps: f64,
+    pub hides_heaps: f64,
     /// The variance of counts at fine scales over that for independent values: 1 or more. Repeats,
     /// heaps and brackets raise it.
     pub excess_noise: f64,
@@ -75,9 +79,11 @@ impl Diagnosis {
         let mut diagnosis = Self {
             point_masses: Vec::new(),
             rounding: None,
+            runs: Vec::new(),
             heaping: None,
             step: 0.0,
-            least_bandwidth: 0.0,
+            hides_gaps: 0.0,
+            hides_heaps: 0.0,
             excess_noise: summary.ties.as_ref().map_or(1.0, |ties| ties.uncounted_noise),
             effective_size: summary.independent_size(),
             copies: 1.0,
@@ -137,8 +143,9 @@ impl Diagnosis {
             masses.rotate_left(thinnest.unwrap_or(0));
         }
         self.step = lattice.resolution(untied.mass);
-        self.least_bandwidth = self.step * lattice::steps_to_hide(&masses, 1.0);
+        self.hides_gaps = self.step * lattice::steps_to_hide(&masses, 1.0);
         self.rounding = lattice.step().filter(|_| self.step > 0.0);
+        self.runs = self.rounding.map_or(Vec::new(), |_| lattice.runs());
         let (noise, size) = (noise_of(&lattice), total * total / all_pairs);
         self.excess_noise = noise;
 
@@ -160,7 +167,7 @@ impl Diagnosis {
             let hidden = dominance * heaps.evidence * ramp(blur, 1.1, 0.7);
             self.heaping = (hidden > 0.5).then_some(heaps.interval);
             self.step = self.step.max(hidden * heaps.step);
-            self.least_bandwidth = self.least_bandwidth.max(hidden * heaps.least_bandwidth);
+            self.hides_heaps = hidden * heaps.least_bandwidth;
             self.excess_noise /= ratio.powf(hidden * ramp(ratio, 2.0, 4.0));
             self.unexplained *= 1.0 - hidden;
             likeness *= 1.0 - dominance;
@@ -169,6 +176,11 @@ impl Diagnosis {
         if likeness > 0.0 && !lattice.has_divisor(self.step / 300.0) {
             self.copies = noise.powf(likeness);
         }
+    }
+
+    /// The least bandwidth that hides the ties.
+    pub fn least_bandwidth(&self) -> f64 {
+        self.hides_gaps.max(self.hides_heaps)
     }
 
     /// The `summary` that was diagnosed, without its point masses. Its masses sum to 1 again.

@@ -3,7 +3,7 @@
 //! Every value has a residual from what its neighbours predict. Heaps and repeats give residuals of
 //! all sizes. Point masses are outliers among the residuals, however many of them there are.
 
-use super::lattice::{Lattice, cut_down};
+use super::lattice::{Lattice, cut_down, take_strays};
 use super::{Diagnosis, ramp};
 use crate::base::error::{Brief, Note, NoteKind};
 use crate::base::grid::Atom;
@@ -42,6 +42,9 @@ pub(super) fn split(
     tolerance: f64,
     taken: fn(f64) -> f64,
 ) -> (Vec<PointMass>, Vec<Atom>) {
+    // A stray on each side would make an ordinary site of a lattice stand out.
+    let mut sites = values.to_vec();
+    let (strays, values) = (take_strays(&mut sites), &sites);
     let mut cuts = outliers(values, size);
     cuts.iter_mut().for_each(|(_, share)| *share = taken(*share));
     let mut rest = cut_down(values, &cuts);
@@ -51,6 +54,8 @@ pub(super) fn split(
     };
     let found = cuts.iter().map(describe).collect();
     rest.retain(|value| value.mass > 0.0);
+    rest.extend(strays);
+    rest.sort_by(|a, b| a.position.total_cmp(&b.position));
     (found, rest)
 }
 

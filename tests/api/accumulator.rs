@@ -206,7 +206,7 @@ fn a_stream_in_chunks_has_only_the_point_masses_of_its_rows() {
         values.iter_mut().step_by(200).for_each(|x| *x = std::f64::consts::FRAC_PI_3);
         let [found] = point_masses(&values)[..] else { panic!("not one, with seed {seed}") };
         assert_close(found.value, std::f64::consts::FRAC_PI_3, 1e-4);
-        assert_close(found.mass, 1.0 / 200.0, 0.02);
+        assert_close(found.probability, 1.0 / 200.0, 0.02);
     }
 }
 

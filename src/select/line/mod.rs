@@ -138,7 +138,7 @@ pub(crate) fn select(
 /// The bandwidth below which a score shows the cells or the ties, and not the density.
 fn lowest_trial(summary: &Summary, diagnosis: &Diagnosis) -> f64 {
     const LEAST_CELLS: f64 = 4.0;
-    diagnosis.least_bandwidth.max(LEAST_CELLS * summary.cell_width).max(SMALLEST)
+    diagnosis.least_bandwidth().max(LEAST_CELLS * summary.cell_width).max(SMALLEST)
 }
 
 /// Squared error is decided where the density is highest, so a pole or a narrow peak can leave

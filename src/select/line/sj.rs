@@ -38,7 +38,7 @@ pub(super) fn select(
         if method == Method::SjDpi { plug_in.direct(scale) } else { plug_in.solve(scale) }?;
     let best = for_gaussian * equivalent_bandwidth(kernel);
 
-    let (least_bandwidth, mut notes) = (diagnosis.least_bandwidth, Vec::new());
+    let (least_bandwidth, mut notes) = (diagnosis.least_bandwidth(), Vec::new());
     if best < least_bandwidth {
         let message = format!(
             "the bandwidth {} would show the ties; it was raised to {}",

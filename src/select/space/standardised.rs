@@ -113,7 +113,7 @@ impl Standardised {
                     _ => (sample.picks[0].position[axis], Covariance::of(cloud)?.deviations[axis]),
                 };
             sample.steps[axis] = column.step / sample.units[axis];
-            sample.least[axis] = column.least_bandwidth / sample.units[axis];
+            sample.least[axis] = column.least_bandwidth() / sample.units[axis];
         }
         sample.measure_scatter()?;
         sample.find_ends(&marginals);

@@ -156,3 +156,25 @@ fn it_is_closer_to_the_truth_than_the_best_selector_of_one_bandwidth() {
     }
     assert!(log_ratio.exp() < 0.9, "{}", log_ratio.exp());
 }
+
+#[test]
+fn significant_digits_are_smoothed_by_their_step_at_each_place() {
+    for (digits, sigma, n) in [(1, 1.0, 20_000), (2, 1.0, 200_000), (2, 2.0, 20_000)] {
+        let recorded = |z: f64| format!("{:.*e}", digits - 1, (sigma * z).exp()).parse().unwrap();
+        let fit = kde(&map(&data::normals(n, 32), recorded)).unwrap();
+        assert_eq!(visible_modes(&fit).len(), 1, "{digits} digits, σ = {sigma}");
+        assert!(fit.cdf(0.0) < 0.01 && fit.point_masses().is_empty());
+        for x in [0.25, 0.75, 4.5, 15.0] {
+            assert!((fit.cdf(x) - data::normal_cdf(f64::ln(x) / sigma)).abs() < 0.02, "at {x}");
+        }
+    }
+}
+
+#[test]
+fn a_few_values_between_the_steps_make_no_point_mass() {
+    for seed in 0..10 {
+        let mut values = map(&data::normals(1_400, seed), |z| 1.2 + 0.3 * z);
+        values[10..].iter_mut().for_each(|x| *x = (10.0 * *x).round() / 10.0);
+        assert!(kde(&values).unwrap().point_masses().is_empty(), "seed {seed}");
+    }
+}

@@ -23,7 +23,7 @@ impl<'a> Centre<'a> {
         let atoms = model.all_atoms(exec)?.clone();
         let diagnosis = Diagnosis::of(&column_summary(atoms.to_vec(), model.support));
         // Kernels of higher order must be wider than plain ones to hide the rounding of the data.
-        let least = 1.5 * diagnosis.least_bandwidth;
+        let least = 1.5 * diagnosis.least_bandwidth();
         let Model { kernel, bandwidth: h, support, .. } = *model;
         let copy = |bandwidth: f64, blend: Option<Blend>| {
             let (atoms, variation) = (atoms.clone(), model.variation.clone());

@@ -73,7 +73,7 @@ pub(super) fn analyse(
     let mut noise = Noise {
         floor: diagnosis.excess_noise * summary.self_pairs,
         step: diagnosis.step.max(for_few),
-        least_bandwidth: diagnosis.least_bandwidth.max(for_few),
+        least_bandwidth: diagnosis.least_bandwidth().max(for_few),
     };
     let (signal, kept) = find_signal(summary, spread.robust(), &noise, exec)?;
     let criterion = Criterion::new(&signal, &kept, summary, &noise, kernel);

@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use super::resolution::Resolution;
 use crate::base::envelope::Envelope;
 use crate::base::grid::{Atom, skip, totals};
 use crate::base::kernel::lanes::{at_least, at_most};
@@ -45,18 +46,29 @@ pub(super) struct Extent<'a> {
     pub core: [f64; 2],
     pub whole: [f64; 2],
     pub is_circle: bool,
-    /// The least width of a cell that hides ties, and the step of rounding or 0.
-    pub finest: f64,
-    pub rounding: f64,
+    pub resolution: Resolution,
     pub summary: &'a Summary,
 }
 
 /// The data ask for cells this narrow or narrower, and the summary's own are too wide for that.
 pub(super) struct Unresolved(pub f64);
 
+/// The width wanted at each place.
+struct Widths<'a> {
+    for_data: Envelope,
+    resolution: &'a Resolution,
+}
+
+impl Widths<'_> {
+    fn at(&self, x: f64) -> f64 {
+        self.for_data.at(x).max(self.resolution.finest_at(x))
+    }
+}
+
 /// The cells, in order, for sorted atoms that are worth `size` independent observations.
 pub(super) fn cells(atoms: &[Atom], size: f64, extent: &Extent) -> Result<Vec<Cell>, Unresolved> {
-    let (widths, Extent { core, whole, .. }) = (widths(atoms, size, extent)?, extent);
+    let Extent { core, whole, resolution, .. } = extent;
+    let widths = Widths { for_data: widths(atoms, size, extent)?, resolution };
     let mut cells = outwards(&widths, core[0], whole[0], 0);
     cells.reverse();
     // The cells are laid from the median outwards, so that they move little when the data do.
@@ -103,7 +115,7 @@ fn median(atoms: &[Atom]) -> f64 {
 }
 
 /// The ends of cells of the wanted `widths`, from that around the `middle` up to the `end`.
-fn walk(widths: &Envelope, middle: f64, end: f64) -> Vec<f64> {
+fn walk(widths: &Widths, middle: f64, end: f64) -> Vec<f64> {
     let (direction, mut width, mut ends) = ((end - middle).signum(), widths.at(middle), Vec::new());
     let mut at = middle + direction * width / 2.0;
     loop {
@@ -121,7 +133,7 @@ fn between(atoms: &[Atom], index: usize) -> f64 {
 }
 
 /// Empty cells from `start` towards `end`, beside the atom of this `index`.
-fn outwards(widths: &Envelope, start: f64, end: f64, index: usize) -> Vec<Cell> {
+fn outwards(widths: &Widths, start: f64, end: f64, index: usize) -> Vec<Cell> {
     let (mut cells, mut near) = (Vec::new(), start);
     while near != end {
         let resolution = widths.at(near) / (1.0 - GROWTH / 2.0);
@@ -138,7 +150,7 @@ fn outwards(widths: &Envelope, start: f64, end: f64, index: usize) -> Vec<Cell> 
     cells
 }
 
-/// The width wanted at each place, from windows of equal mass in which the data show no structure.
+/// The width that the data ask for, from windows of equal mass in which the data show no structure.
 fn widths(atoms: &[Atom], size: f64, extent: &Extent) -> Result<Envelope, Unresolved> {
     /// Ten times as many windows as a smooth density has features worth fitting. More than the
     /// greatest number are left to the test of evenness to ask for. It is odd, so that one
@@ -183,19 +195,22 @@ impl Windows<'_> {
         /// A cell holds at least this many floating-point numbers, and of the summary's cells.
         const LEAST_FLOATS: f64 = 64.0;
         const LEAST_ATOMS: f64 = 2.0;
-        let (from, summary) = (self.breaks[self.breaks.len() - 1], self.extent.summary);
-        let finest = self.extent.finest.max(LEAST_FLOATS * f64::EPSILON * from.abs().max(to.abs()));
-        let (middle, width) = (from.midpoint(to), (CELL_SHARE * (to - from)).max(finest));
+        let (from, Extent { summary, resolution, .. }) =
+            (self.breaks[self.breaks.len() - 1], self.extent);
+        let (middle, floats) = (from.midpoint(to), f64::EPSILON * from.abs().max(to.abs()));
+        let finest = resolution.finest_at(middle).max(LEAST_FLOATS * floats);
+        let (width, rounding) =
+            ((CELL_SHARE * (to - from)).max(finest), resolution.step_at(middle));
         let resolved = LEAST_ATOMS * summary.width_at(middle);
         if width < resolved && !atoms.is_empty() {
             return Err(Unresolved(resolved));
         }
-        let unevenness = self.unevenness(atoms, tested);
+        let unevenness = self.unevenness(atoms, tested, rounding);
         if unevenness == 1.0 && to - from > 1.5 * finest {
             let count = atoms.partition_point(|atom| atom.position < middle);
             let (low, high) = atoms.split_at(count);
             // A cell or a step of rounding goes whole to one half. Two whole steps are a gap.
-            let step = summary.width_at(middle).max(self.extent.rounding);
+            let step = summary.width_at(middle).max(rounding);
             let is_in_step = (1..atoms.len()).contains(&count)
                 && high[0].position - low[count - 1].position < 1.99 * step;
             let split = if is_in_step { between(atoms, count) } else { middle };
@@ -209,10 +224,10 @@ impl Windows<'_> {
 
     /// From 0 to 1, by Kuiper's statistic, which is as keen on a spike in the middle as at an end.
     /// Each atom is taken to be as evenly spread as its cell or its step of rounding allows.
-    fn unevenness(&self, atoms: &[Atom], [from, to]: [f64; 2]) -> f64 {
+    fn unevenness(&self, atoms: &[Atom], [from, to]: [f64; 2], rounding: f64) -> f64 {
         /// So small a probability is not worth finer cells, however many observations show it.
         const NEGLIGIBLE: f64 = 1e-4;
-        let &Extent { rounding, summary, .. } = self.extent;
+        let summary = self.extent.summary;
         let [mass, self_pairs] = totals(atoms, |atom| [atom.mass, atom.self_pairs]);
         let (density, mut below, mut most, mut least) = (mass / (to - from), 0.0, 0.0, 0.0);
         let variance = self_pairs + NEGLIGIBLE * NEGLIGIBLE / UNEVEN[1];

@@ -11,12 +11,14 @@ mod levels;
 mod mesh;
 mod noise;
 mod path;
+mod resolution;
 mod score;
 mod table;
 
 use edges::{Edge, Steps};
 pub(crate) use levels::level;
 use mesh::{Cell, Extent, Unresolved};
+use resolution::Resolution;
 use score::Scorer;
 use table::Table;
 
@@ -51,13 +53,14 @@ pub(super) fn select(summary: &Summary, diagnosis: &Diagnosis, exec: Exec) -> Re
     let (atoms, support) = (&*noise::with_dependent_pairs(summary, diagnosis), summary.support);
     // Nothing can be left out of fewer than two observations.
     let unit = totals(atoms, |atom| [atom.self_pairs])[0].min(0.5);
-    let rounding = diagnosis.rounding.unwrap_or(0.0);
-    let [first, last] = summary.ends().map(|end| Steps { rounding, cell: summary.width_at(end) });
+    let resolution = Resolution::new(diagnosis);
+    let steps = |end: f64| Steps { rounding: resolution.step_at(end), cell: summary.width_at(end) };
+    let [first, last] = summary.ends().map(steps);
     let edges = [
         Edge::new(atoms.iter(), -1.0, unit, first),
         Edge::new(atoms.iter().rev(), 1.0, unit, last),
     ];
-    let extent = extent(summary, diagnosis, &edges);
+    let extent = extent(summary, resolution, &edges);
     let cells = match mesh::cells(atoms, 1.0 / unit, &extent) {
         Ok(cells) => cells,
         Err(Unresolved(width)) => return Ok(Outcome::FinerCells(width)),
@@ -92,24 +95,16 @@ pub(super) fn select(summary: &Summary, diagnosis: &Diagnosis, exec: Exec) -> Re
     Ok(Outcome::Chosen(Selection { bandwidth, blend, ..Selection::default() }))
 }
 
-/// The least width of a cell whose rungs do not show the steps of rounding or heaping.
-fn for_ties(diagnosis: &Diagnosis) -> f64 {
-    /// A log-quadratic fit shows steps until it is this many times as wide as a plain one.
-    const FOR_STEPS: f64 = 1.2;
-    (FOR_STEPS * diagnosis.least_bandwidth / LEAST_RUNG).max(diagnosis.rounding.unwrap_or(0.0))
-}
-
-fn extent<'a>(summary: &'a Summary, diagnosis: &Diagnosis, edges: &[Edge; 2]) -> Extent<'a> {
+fn extent<'a>(summary: &'a Summary, resolution: Resolution, edges: &[Edge; 2]) -> Extent<'a> {
     let Support { lower, upper, boundary } = summary.support;
-    let (finest, rounding) = (for_ties(diagnosis).max(1e-299), diagnosis.rounding.unwrap_or(0.0));
     let is_circle = boundary == Boundary::Periodic;
     let core = match is_circle {
         true => [lower, upper],
         false => [edges[0].position.max(lower), edges[1].position.min(upper)],
     };
-    let margin = MARGIN * (core[1] - core[0]).max(finest);
+    let margin = MARGIN * (core[1] - core[0]).max(resolution.finest());
     let whole = [(core[0] - margin).max(lower), (core[1] + margin).min(upper)];
-    Extent { core, whole, is_circle, finest, rounding, summary }
+    Extent { core, whole, is_circle, resolution, summary }
 }
 
 fn widest_rung(summary: &Summary, extent: &Extent) -> f64 {
@@ -142,8 +137,9 @@ fn central_scale(atoms: &[Atom]) -> f64 {
 /// `scale`, so that a change of unit changes nothing.
 fn ladder(finest: f64, scale: f64, widest: f64, extent: &Extent) -> Vec<f64> {
     let steps = (finest.ln() - scale.ln()) / RUNG_RATIO.ln();
-    let lowest =
-        (scale.ln() + steps.floor() * RUNG_RATIO.ln()).exp().max(LEAST_RUNG * extent.finest);
+    let lowest = (scale.ln() + steps.floor() * RUNG_RATIO.ln())
+        .exp()
+        .max(LEAST_RUNG * extent.resolution.finest());
     let rungs =
         std::iter::successors(Some(lowest), |h| Some(h * RUNG_RATIO).filter(|&h| h <= widest));
     rungs.collect()
