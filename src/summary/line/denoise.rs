@@ -21,7 +21,7 @@ pub(crate) fn denoised(values: &[Atom]) -> (Cow<'_, [Atom]>, Option<f64>) {
 }
 
 /// The width of the noise among sorted `values`, if any. Its sign is a void in the sizes of gaps.
-fn noise_width(values: &[Atom]) -> Option<f64> {
+pub(crate) fn noise_width(values: &[Atom]) -> Option<f64> {
     let length = |run: &[Atom]| run[run.len() - 1].position - run[0].position;
     let typical = values.get(values.len() / 2)?.position.abs();
     let is_one_value =

@@ -22,7 +22,7 @@ use std::sync::Arc;
 use binning::Grading;
 pub(crate) use blocks::Blocks;
 pub(crate) use crowd::{Crowd, Crowded, Members};
-pub(crate) use denoise::denoised;
+pub(crate) use denoise::{denoised, noise_width};
 pub(crate) use mixing::{effective_size, mixes_poorly, mixing_note};
 pub(crate) use open::{Cell, OpenSummary, Snapshot, splits};
 use reduce::Reduced;

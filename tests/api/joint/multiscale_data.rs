@@ -30,6 +30,17 @@ fn distance(one: &JointFit, other: impl Fn(&[f64]) -> f64, columns: &[Vec<f64>])
     (0..500).map(|i| gap(row(columns, i))).sum::<f64>() / 500.0
 }
 
+/// A tenth of these values are under 1e-11, and all of them differ.
+#[test]
+fn the_values_beside_a_pole_are_not_a_point_mass() {
+    let mut columns = normals(5_000, 41);
+    columns[0] = data::map(&columns[0], |z| data::normal_cdf(z).powi(11));
+    let fit = fit(&columns);
+    for x in [-0.002, -0.01, -0.05] {
+        assert!(fit.pdf(&[x, 0.0]).unwrap() < 0.01, "at {x}");
+    }
+}
+
 #[test]
 fn rounding_and_heaps_leave_no_stripes() {
     let mut columns = normals(30_000, 1);

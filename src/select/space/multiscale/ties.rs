@@ -15,7 +15,9 @@ use super::charts::{Value, quantile};
 use super::rows::{Row, Rows};
 use crate::base::error::Result;
 use crate::base::exec::Exec;
+use crate::base::grid::Atom;
 use crate::base::support::{Boundary, Support};
+use crate::summary::line::noise_width;
 
 /// The standard deviation of the spreading, over the distance that it is to bridge. A lattice of
 /// such normals is flat to within 1%.
@@ -41,10 +43,10 @@ impl Stacks {
         let mut order: Vec<(f64, usize)> =
             rows.iter().map(|row| row.position[axis]).zip(0..).collect();
         order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        let spread = order[order.len() * 3 / 4].0 - order[order.len() / 4].0;
+        let noise = noise_among(order.iter().map(|&(x, _)| x));
         let (mut values, mut of_rows) = (Vec::<f64>::new(), vec![0; rows.len()]);
         for (x, row) in order {
-            if values.last().is_none_or(|&last| !are_tied(last, x, spread)) {
+            if values.last().is_none_or(|&last| x - last > noise) {
                 values.push(x);
             }
             of_rows[row] = values.len() - 1;
@@ -60,15 +62,19 @@ impl Stacks {
     }
 }
 
-/// Whether two values in order differ only by the noise of arithmetic.
-fn are_tied(low: f64, high: f64, spread: f64) -> bool {
-    high - low <= (1e-11 * spread).max(4.0 * f64::EPSILON * high.abs())
+/// How far apart `sorted` values can be that differ only by the noise of arithmetic. No fixed
+/// share of the spread would do, since the values beside a pole are as close as any.
+fn noise_among(sorted: impl Iterator<Item = f64>) -> f64 {
+    let mut values =
+        Vec::from_iter(sorted.map(|position| Atom { position, mass: 1.0, self_pairs: 1.0 }));
+    values.dedup_by_key(|value| value.position);
+    noise_width(&values).unwrap_or(0.0)
 }
 
 /// The number of other rows that share a row's value, on average, in a column in order.
 pub(super) fn mean_copies(values: &[Value]) -> f64 {
-    let spread = values[values.len() * 3 / 4].0 - values[values.len() / 4].0;
-    let runs = values.chunk_by(|a, b| are_tied(a.0, b.0, spread));
+    let noise = noise_among(values.iter().map(|&(x, _)| x));
+    let runs = values.chunk_by(|a, b| b.0 - a.0 <= noise);
     runs.map(|run| (run.len() * (run.len() - 1)) as f64).sum::<f64>() / values.len() as f64
 }
 
