@@ -224,12 +224,16 @@ fn boxes_that_are_far_finer_than_the_kernel_keep_the_contract() {
 
 #[test]
 fn the_default_keeps_the_height_of_a_narrow_peak() {
-    const WIDTH: f64 = 0.03;
-    let mut columns = draw(&[Shape::Normal; 3], 300_000, 744);
-    columns.iter_mut().for_each(|column| column.iter_mut().step_by(5).for_each(|x| *x *= WIDTH));
-    let fit = Kde::new().fit_joint(&dealt(&columns, None, 4 * MEMORY, 1)).unwrap();
-    let truth = (0.2 / WIDTH.powi(3) + 0.8) / std::f64::consts::TAU.powf(1.5);
-    assert_close(fit.pdf(&[0.0; 3]).unwrap(), truth, 0.1);
+    for (width, memory) in [(0.03, 4 * MEMORY), (0.01, 16 * MEMORY)] {
+        let mut columns = draw(&[Shape::Normal; 3], 300_000, 744);
+        for column in &mut columns {
+            column.iter_mut().step_by(5).for_each(|x| *x = 0.37 + width * *x);
+        }
+        let fit = Kde::new().fit_joint(&dealt(&columns, None, memory, 1)).unwrap();
+        assert_eq!(noted(fit.notes(), NoteKind::PointMass), None);
+        let truth = 0.2 / (std::f64::consts::TAU.sqrt() * width).powi(3);
+        assert_close(fit.pdf(&[0.37; 3]).unwrap(), truth, 0.1);
+    }
 }
 
 #[test]

@@ -47,22 +47,34 @@ impl Line {
         for run in mixed.chunk_by(|a, b| b.0.position - a.0.position < a.1.min(b.1) / 4.0) {
             let mean = Atom::mean_of(&Vec::from_iter(run.iter().map(|it| it.0))).position;
             let end = ends.into_iter().find(|end| (end - mean).abs() < run[0].1 / 16.0);
+            let (line, held) = (line(end.unwrap_or(mean)), run.iter().map(|it| it.0.mass));
             // A line runs through many boxes, and rounded data have many lines.
-            lines.extend(
-                (run.len() >= 8 && 8 * run.len() > mixed.len()).then(|| line(end.unwrap_or(mean))),
-            );
+            let is_common = run.len() >= 8 && 8 * run.len() > mixed.len();
+            // Boxes on the flank of a narrow peak agree on a value too, but the rest do not.
+            let is_line = is_common && 4.0 * held.sum::<f64>() > line.mass_crossed(nodes);
+            lines.extend(is_line.then_some(line));
         }
         lines
     }
 
+    /// The mass of the boxes that it runs through.
+    fn mass_crossed(&self, nodes: &Nodes) -> f64 {
+        nodes.iter().filter(|node| self.crosses(node)).map(|node| node.mass()).sum()
+    }
+
+    fn crosses(&self, node: &Node) -> bool {
+        let at = (self.value - node.corner[self.axis]) * node.rates()[self.axis];
+        node.level != EXACT && (0.0..1.0).contains(&at)
+    }
+
     /// The part of a box's mass that is on the line, and its place, if the line runs through it.
     pub fn share_of(&self, node: &Node) -> Option<(f64, DVec3)> {
+        if !self.crosses(node) {
+            return None;
+        }
         let Self { axis, value, ends } = *self;
         let in_sides = |x: f64| (x - node.corner[axis]) * node.rates()[axis];
         let (at, [from, to]) = (in_sides(value), ends.map(|end| in_sides(end).clamp(0.0, 1.0)));
-        if node.level == EXACT || !(0.0..1.0).contains(&at) {
-            return None;
-        }
         let ((mean, covariance), mut place) = (node.cell().moments(), node.mean());
         let square = covariance.col(axis)[axis] + (mean[axis] - at).powi(2);
         let if_even = (to - from).powi(2) / 12.0 + (from.midpoint(to) - at).powi(2);
