@@ -56,6 +56,18 @@ fn the_error_keeps_falling_in_large_samples() {
     }
 }
 
+/// The grids that such a sample asks for are too many and too large.
+#[test]
+fn a_narrow_peak_keeps_its_height_in_a_large_sample_of_three_axes() {
+    const WIDTH: f64 = 0.003;
+    let mut columns = [51, 52, 53].map(|seed| data::normals(3_000_000, seed));
+    for column in &mut columns {
+        column.iter_mut().step_by(5).for_each(|x| *x = 0.37 + WIDTH * *x);
+    }
+    let truth = 0.2 * normal_pdf(0.0, 0.0, WIDTH).powi(3);
+    assert_close(fit(&columns).pdf(&[0.37; 3]).unwrap(), truth, 0.05);
+}
+
 #[test]
 fn contours_are_whole_and_hold_their_mass() {
     for (seed, surface) in (11..).zip(Surface::ALL).filter(|(_, surface)| surface.dimensions == 2) {

@@ -139,18 +139,11 @@ impl Ladder<'_> {
 impl Descent<'_> {
     /// Applies a grid's rungs, and then those of finer grids where they could win.
     fn descend(&self, draft: &mut Draft, counts: Counts, source: Source) -> Result<()> {
-        let (grid, (window, promising)) = (draft.patch.grid, self.apply_rungs(draft, &counts)?);
+        let (grid, (window, promise)) = (draft.patch.grid, self.apply_rungs(draft, &counts)?);
         if WIDTH * grid.step / 2.0 < self.ladder.least_bandwidth {
             return Ok(());
         }
-        let mut children = Vec::new();
-        for (low, high) in boxes(&window, &promising, RIM as i64) {
-            let child = grid.finer(low, high);
-            if child.len() <= self.effort.most_nodes.min(self.nodes_left.get()) {
-                self.nodes_left.set(self.nodes_left.get() - child.len());
-                children.push(child);
-            }
-        }
+        let children = self.finer_grids(&grid, &window, &promise);
         let gathered = match counts.finer {
             Some(_) => Vec::new(),
             None => gather(&counts, &children, source, self.rows_per_mass)?,
@@ -179,6 +172,25 @@ impl Descent<'_> {
             draft.patch.children.extend(next.has_changed.then_some(next.patch));
         }
         Ok(())
+    }
+
+    /// Grids of half the step, over the nodes of a `window` that have any `promise`. If there is no
+    /// room for those, they keep to the more crowded nodes, so that a narrow peak is still followed.
+    fn finer_grids(&self, grid: &Grid, window: &Grid, promise: &[f64]) -> Vec<Grid> {
+        const MORE_CROWDED: f64 = 4.0;
+        // Half of what is left is kept for the grids inside these.
+        let (room, mut least) = (self.nodes_left.get() / 2, 1.0);
+        loop {
+            let marked = Vec::from_iter(promise.iter().map(|&neighbours| neighbours > least));
+            let boxes = boxes(window, &marked, RIM as i64).into_iter();
+            let children = Vec::from_iter(boxes.map(|(low, high)| grid.finer(low, high)));
+            let nodes: usize = children.iter().map(Grid::len).sum();
+            if nodes <= room && children.iter().all(|it| it.len() <= self.effort.most_nodes) {
+                self.nodes_left.set(self.nodes_left.get() - nodes);
+                return children;
+            }
+            least *= MORE_CROWDED;
+        }
     }
 
     fn window<'c>(&self, counts: &'c Counts, grid: Grid) -> Window<'c> {
@@ -210,8 +222,9 @@ impl Descent<'_> {
         occupied(&patch.grid, counts, rung::reach(width) + RIM)
     }
 
-    /// Applies a grid's rungs, and marks the nodes of a box at which finer ones could win.
-    fn apply_rungs(&self, draft: &mut Draft, counts: &Counts) -> Result<(Grid, Vec<bool>)> {
+    /// Applies a grid's rungs. Each node of a box gets its neighbours if finer ones could win there,
+    /// and otherwise 0.
+    fn apply_rungs(&self, draft: &mut Draft, counts: &Counts) -> Result<(Grid, Vec<f64>)> {
         /// A finer grid is tried where the last rung had this weight and has these neighbours.
         const WON: (f64, f64) = (0.2, 4.0);
         /// And down to the tried step, where it has these.
@@ -264,7 +277,8 @@ impl Descent<'_> {
                 taper[k] > 0.0 && coverage.as_ref().is_none_or(|shares| shares[k] > 0.0);
             is_inside && findings[k].neighbours > if weights[k] > WON.0 { WON.1 } else { crowded }
         };
-        Ok((grid, (0..grid.len()).map(is_promising).collect()))
+        let promise = |k: usize| if is_promising(k) { findings[k].neighbours } else { 0.0 };
+        Ok((grid, (0..grid.len()).map(promise).collect()))
     }
 }
 
