@@ -71,8 +71,8 @@ kde(x, bw = "multiscale", adjust = 1, kernel = "gaussian", weights = NULL, ...,
   \item{tol}{the largest error allowed at any point, as a share of the estimate's
     peak. The default is \code{1e-4} for one column, \code{1e-3} for two and
     \code{1e-2} for three; 0 gives the exact sum.}
-  \item{na.rm}{whether to drop missing and infinite values. Otherwise they are an
-    error.}
+  \item{na.rm}{whether to drop rows with missing or infinite values. Otherwise they
+    are an error. A missing weight is an error in any row that is kept.}
   \item{threads}{the most threads to use. The default chooses by the size of the
     job. The result does not depend on it.}
 }
