@@ -43,7 +43,12 @@ pub(crate) fn expected_mass(atoms: &[Atom], index: usize) -> f64 {
     let below = atoms[..index].last_chunk().map(|[far, middle, near]| predict(near, middle, far));
     let above =
         atoms[index + 1..].first_chunk().map(|[near, middle, far]| predict(near, middle, far));
-    below.into_iter().chain(above).fold(one, f64::max)
+    // A side that ends after two atoms shows no rise, but it does show a level.
+    let level = |side: &[Atom]| if let [a, b] = side { a.mass.min(b.mass) } else { one };
+    below
+        .unwrap_or(level(&atoms[..index]))
+        .max(above.unwrap_or(level(&atoms[index + 1..])))
+        .max(one)
 }
 
 pub(crate) fn median_of_three(a: f64, b: f64, c: f64) -> f64 {

@@ -178,3 +178,11 @@ fn a_few_values_between_the_steps_make_no_point_mass() {
         assert!(kde(&values).unwrap().point_masses().is_empty(), "seed {seed}");
     }
 }
+
+/// Storms are logged every six hours, and now and then between.
+#[test]
+fn no_one_of_four_equal_heaps_is_a_point_mass() {
+    let copies = |hour: u32| if hour.is_multiple_of(6) { 2_900 + hour } else { 8 + hour * 7 % 13 };
+    let hours = (0..24).flat_map(|hour| (0..copies(hour)).map(move |_| f64::from(hour)));
+    assert_eq!(Kde::new().fit(&Vec::from_iter(hours)).unwrap().point_masses(), []);
+}
