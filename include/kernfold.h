@@ -488,6 +488,9 @@ typedef struct {
 // A few observations have nearly all of the weight; `value` is the effective size.
 #define KERNFOLD_NOTE_UNEVEN_WEIGHTS 13
 
+// An accumulator's cells were too wide for the default `tol`; `value` is the one that holds.
+#define KERNFOLD_NOTE_RAISED_TOL 14
+
 // `double`
 #define KERNFOLD_ELEMENT_F64 0
 

@@ -146,6 +146,8 @@ pub enum NoteKind {
     Pole,
     /// A few observations have nearly all of the weight: the effective size.
     UnevenWeights,
+    /// An accumulator's cells were too wide for the default `tol`: the one that holds.
+    RaisedTol,
 }
 
 /// Something about a result that its user should know.

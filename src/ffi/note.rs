@@ -41,6 +41,8 @@ pub const KERNFOLD_NOTE_OUTSIDE_WINDOW: kernfold_note_kind = 11;
 pub const KERNFOLD_NOTE_POLE: kernfold_note_kind = 12;
 /// A few observations have nearly all of the weight; `value` is the effective size.
 pub const KERNFOLD_NOTE_UNEVEN_WEIGHTS: kernfold_note_kind = 13;
+/// An accumulator's cells were too wide for the default `tol`; `value` is the one that holds.
+pub const KERNFOLD_NOTE_RAISED_TOL: kernfold_note_kind = 14;
 
 /// Something that a user should know about a result. It belongs to the handle that it came from.
 #[repr(C)]
@@ -93,6 +95,7 @@ fn code(kind: NoteKind) -> kernfold_note_kind {
         NoteKind::CoarseTails => KERNFOLD_NOTE_COARSE_TAILS,
         NoteKind::Pole => KERNFOLD_NOTE_POLE,
         NoteKind::UnevenWeights => KERNFOLD_NOTE_UNEVEN_WEIGHTS,
+        NoteKind::RaisedTol => KERNFOLD_NOTE_RAISED_TOL,
     }
 }
 
@@ -114,6 +117,7 @@ pub extern "C" fn kernfold_note_name(kind: kernfold_note_kind) -> *const c_char 
         KERNFOLD_NOTE_COARSE_TAILS => c"coarse_tails",
         KERNFOLD_NOTE_POLE => c"pole",
         KERNFOLD_NOTE_UNEVEN_WEIGHTS => c"uneven_weights",
+        KERNFOLD_NOTE_RAISED_TOL => c"raised_tol",
         _ => return ptr::null(),
     };
     name.as_ptr()

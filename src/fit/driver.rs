@@ -12,6 +12,7 @@ use crate::select::{Bandwidth, Method};
 pub(super) struct Job<'a, Data> {
     pub options: &'a Kde<'a>,
     pub dimensions: usize,
+    pub tol: f64,
     pub data: Data,
     pub exec: Exec<'a>,
 }
@@ -80,10 +81,6 @@ pub(super) trait Stages {
 }
 
 impl<Data> Job<'_, Data> {
-    pub fn tol(&self) -> f64 {
-        self.options.tol_in(self.dimensions)
-    }
-
     /// Takes the `steps`, and reports that the call is done.
     pub fn run<T>(mut self, steps: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let result = steps(&mut self)?;
@@ -113,7 +110,7 @@ where
     pub fn scores(&mut self, at: &[B]) -> Result<Vec<f64>> {
         let method = self.options.score_method()?;
         let summary = self.summarise(Purpose::Score(at))?;
-        let is_exact = self.tol() < default_tol(self.dimensions);
+        let is_exact = self.tol < default_tol(self.dimensions);
         let score = |(done, &bandwidth): (usize, &B)| {
             let exec = self.exec.step(1.0 / (at.len() - done) as f64);
             exec.report(0.0)?;

@@ -62,6 +62,7 @@ pub(super) fn start<'a, 's>(options: &'a Kde<'a>, source: Source<'s>) -> Result<
     Ok(Job {
         options,
         dimensions: 1,
+        tol: options.tol_in(1),
         data: Data { source, coarse_tails: None },
         exec: options.exec,
     })
@@ -212,7 +213,7 @@ impl Job<'_, Data<'_>> {
         let model = Model {
             blocks: summary.blocks.map_or(Vec::new(), |blocks| blocks.atoms),
             variation,
-            tol: self.tol(),
+            tol: self.tol,
             ..Model::sketch(summary.atoms, kernel, bandwidth, summary.support)
         };
         let density = Density::new(model, &self.exec.step(share))?;
@@ -225,7 +226,7 @@ impl Job<'_, Data<'_>> {
         read: Option<&(Summary, Diagnosis)>,
         selection: &Selection,
     ) -> Result<Option<Fit>> {
-        let (Kde { kernel, support, sensitivity, .. }, tol) = (*self.options, self.tol());
+        let (Kde { kernel, support, sensitivity, .. }, tol) = (*self.options, self.tol);
         let Selection { bandwidth, method, ref notes, ref variation, .. } = *selection;
         let Input::Rows(rows @ Rows { weights: None, .. }, None) = &self.data.source else {
             return Ok(None);
@@ -277,7 +278,7 @@ impl Job<'_, Data<'_>> {
         /// A cell on a jump may hold about a twentieth of `tol` of the rows. With fewer than this
         /// many over `tol`, chance alone overfills some cell, and the pass is wasted.
         const LEAST_ROWS_FOR_JUMPS: f64 = 800.0;
-        let (Kde { kernel, support, .. }, tol) = (*self.options, self.tol());
+        let (Kde { kernel, support, .. }, tol) = (*self.options, self.tol);
         if kernel.derivatives() == 0 && tol * self.data.source.rows() < LEAST_ROWS_FOR_JUMPS {
             return 0.0;
         }
@@ -303,9 +304,15 @@ impl Job<'_, Data<'_>> {
     }
 
     /// Goes back to the data if the cells are too wide for the tolerance at this bandwidth.
-    fn fine_enough_for(&mut self, h: f64, mut summary: Summary) -> Result<Summary> {
+    fn fine_enough_for(&mut self, h: f64, summary: Summary) -> Result<Summary> {
+        let summary = self.refined_for(h, summary)?;
+        self.check_accumulator(h, summary)
+    }
+
+    /// The same, but with no check of an accumulator's own cells.
+    fn refined_for(&mut self, h: f64, mut summary: Summary) -> Result<Summary> {
         while summary.cell_width > 0.0 {
-            let (support, tol) = (&self.options.support, self.tol());
+            let (support, tol) = (&self.options.support, self.tol);
             let for_rounding = widest_rounded_cell(h, support, tol, summary.ends());
             let widest = self.widest_cell(h, &summary.atoms).min(for_rounding);
             if summary.cell_width <= widest {
@@ -318,7 +325,7 @@ impl Job<'_, Data<'_>> {
             let width = 0.9 * if is_hopeful { for_smooth } else { widest };
             summary = self.pass_after(Some(&summary), Resolution::Width(width))?;
         }
-        self.check_accumulator(h, summary)
+        Ok(summary)
     }
 
     /// Fails if an accumulator's own cells are too wide at this bandwidth, and notes what they lose.
@@ -326,7 +333,7 @@ impl Job<'_, Data<'_>> {
         if let Input::Accumulated(data) = &self.data.source {
             let (widest, note) =
                 (self.widest_cell(h, &summary.atoms), self.data.coarse_tails.take());
-            let (Kde { kernel, support, .. }, tol) = (*self.options, self.tol());
+            let (Kde { kernel, support, .. }, tol) = (*self.options, self.tol);
             let for_pdf = widest_cell_for_pdf(widest, kernel, h, &support, tol);
             (summary, self.data.coarse_tails) =
                 data.fine_enough(summary, kernel, h, [for_pdf, widest])?;

@@ -63,7 +63,7 @@ pub(super) fn start<'a, 's>(options: &'a Kde<'a>, source: Source<'s>) -> Result<
             Data::Accumulated(Accumulated::space(accumulator, supports)?.into())
         }
     };
-    Ok(Job { options, dimensions, data, exec: options.exec })
+    Ok(Job { options, dimensions, tol: options.tol_in(dimensions), data, exec: options.exec })
 }
 
 impl Choice for JointSelection {
@@ -104,7 +104,7 @@ impl Stages for Job<'_, Data<'_>> {
         const MARGIN: f64 = 0.85;
         let (guess, fill) = match purpose {
             Purpose::Estimate(bandwidth) => {
-                return self.reduce_for(&self.narrowest(&bandwidth)?, self.tol(), Fill::Even);
+                return self.reduce_for(&self.narrowest(&bandwidth)?, self.tol, Fill::Even);
             }
             Purpose::Score(bandwidths) => {
                 for (row, bandwidth) in bandwidths.iter().enumerate() {
@@ -183,7 +183,7 @@ impl<'s> Job<'_, Data<'s>> {
             Some(found) => found,
             None => self.multiscale_of_cloud()?,
         };
-        let density = JointDensity::of_multiscale(estimate, self.tol());
+        let density = JointDensity::of_multiscale(estimate, self.tol);
         Ok(JointFit::of(density, Some(Method::Multiscale), notes))
     }
 
@@ -261,7 +261,7 @@ impl<'s> Job<'_, Data<'s>> {
     /// Fails if an accumulator is too coarse for this narrowest kernel, or says what its cells lose.
     fn check_cells(&self, cloud: &Cloud, narrowest: &BandwidthMatrix) -> Result<Option<Note>> {
         let Data::Accumulated(data) = &self.data else { return Ok(None) };
-        data.check_estimate(cloud, narrowest, self.options.kernel, self.tol())
+        data.check_estimate(cloud, narrowest, self.options.kernel, self.tol)
     }
 
     fn request(&self, method: Method) -> Request {
@@ -347,9 +347,9 @@ impl<'s> Job<'_, Data<'s>> {
 
     /// The error that is left for the cells, in an estimate whose `narrowest` kernel is this.
     fn cell_error(&self, cloud: &Cloud, narrowest: &BandwidthMatrix) -> f64 {
-        let error = Model::cell_error(self.tol(), narrowest, &self.options.all_supports());
+        let error = Model::cell_error(self.tol, narrowest, &self.options.all_supports());
         let Data::Accumulated(data) = &self.data else { return error };
-        error.min(data.spare_error(cloud, narrowest, self.options.kernel, self.tol()))
+        error.min(data.spare_error(cloud, narrowest, self.options.kernel, self.tol))
     }
 
     /// A guess at the narrowest kernel of the adaptive estimate, which usually saves a pass.
@@ -379,7 +379,7 @@ impl<'s> Job<'_, Data<'s>> {
         bandwidth: BandwidthMatrix,
         adaptation: Option<Adaptation>,
     ) -> Result<Mixture> {
-        let (kernel, tol) = (self.options.kernel, self.tol());
+        let (kernel, tol) = (self.options.kernel, self.tol);
         let mut is_first = true;
         loop {
             if let Some(cells) = &reduced.cells

@@ -223,6 +223,21 @@ fn the_default_follows_a_narrow_peak_in_a_wide_bulk() {
     }
 }
 
+/// The first lattice is planned from too few rows to show so light a peak.
+#[test]
+fn the_default_raises_tol_before_it_flattens_a_light_peak() {
+    const WIDTH: f64 = 1e-3;
+    let mut values = data::normals(1_000_000, 731);
+    values.iter_mut().step_by(50).for_each(|z| *z = 1.0 + WIDTH * *z);
+    let accumulator = of(32 << 20, &values);
+    let (fit, normal) = (Kde::new().fit(&accumulator).unwrap(), |z| Kernel::Gaussian.pdf(z));
+    assert_close(fit.pdf(1.0), 0.98 * normal(1.0) + 0.02 * normal(0.0) / WIDTH, 0.04);
+    assert_eq!(noted(fit.notes(), NoteKind::RaisedTol), Some(fit.tol()));
+    assert_eq!(Kde::new().tol(1e-4).fit(&accumulator).unwrap().tol(), 1e-4);
+    let smooth = Kde::new().fit(&of(32 << 20, &data::normals(1_000_000, 732))).unwrap();
+    assert_eq!((smooth.tol(), noted(smooth.notes(), NoteKind::RaisedTol)), (1e-4, None));
+}
+
 #[test]
 fn light_tails_keep_their_log_density_and_heavy_ones_are_noted() {
     let mut values = data::normals(200_000, 708);

@@ -2,7 +2,7 @@
 //! its summary must be, and that differs from place to place.
 
 use super::{Data, Input};
-use crate::base::error::{ErrorKind, Result};
+use crate::base::error::{Brief, ErrorKind, Note, NoteKind, Result};
 use crate::base::grid::Atom;
 use crate::base::kernel::Kernel;
 use crate::diagnosis::Diagnosis;
@@ -20,8 +20,11 @@ impl Job<'_, Data<'_>> {
         chosen: &Blend,
         &Selection { bandwidth, method, ref notes, .. }: &Selection,
     ) -> Result<Fit> {
-        /// An accumulator cannot be read again, so rungs that are too fine for its cells are dropped,
-        /// as at a pole. If that widens more than this share of the sample, the fit is refused.
+        /// An accumulator cannot be read again. Wider rungs would flatten a narrow peak by far more
+        /// than its cells blur it, so a `tol` that was not given is first raised, as far as this.
+        const LOOSEST_TOL: f64 = 1e-2;
+        /// Rungs that are still too fine for the cells are dropped, as at a pole. If that widens more
+        /// than this share of the sample, the fit is refused.
         const MOST_WIDENED: f64 = 0.2;
         /// That share is judged at the means of this many runs of atoms.
         const RUNS: usize = 1000;
@@ -34,7 +37,7 @@ impl Job<'_, Data<'_>> {
             let blend = Blend { point_masses, ..usable.clone() };
             let model = Model {
                 blocks: smooth.blocks.map_or(Vec::new(), |blocks| blocks.atoms),
-                tol: self.tol(),
+                tol: self.tol,
                 ..Model::sketch(smooth.atoms, Kernel::Gaussian, bandwidth, support)
             };
             let adjust = self.options.adjust;
@@ -47,8 +50,9 @@ impl Job<'_, Data<'_>> {
                     (diagnosis, summary) = (Diagnosis::with_whole_point_masses(&finer), finer)
                 }
                 Ok(None) => {
+                    let of_cells = [self.data.coarse_tails.clone(), self.raised_tol_note()];
                     let notes =
-                        summary.notes().chain(notes.clone()).chain(self.data.coarse_tails.clone());
+                        summary.notes().chain(notes.clone()).chain(of_cells.into_iter().flatten());
                     let (size, effective_size) = (summary.size, diagnosis.effective_size);
                     return Ok(Fit {
                         density,
@@ -58,7 +62,9 @@ impl Job<'_, Data<'_>> {
                         notes: notes.collect(),
                     });
                 }
-                Err(error) if error.kind == ErrorKind::TooCoarse => {
+                Err(error) if error.kind != ErrorKind::TooCoarse => return Err(error),
+                Err(_) if self.options.tol.is_none() && self.tol < LOOSEST_TOL => self.tol *= 10.0,
+                Err(error) => {
                     let least = usable.drop_finest_rung(bandwidth);
                     let is_widened =
                         |run: &Atom| chosen.bandwidth_at(run.position, bandwidth, &support) < least;
@@ -69,9 +75,19 @@ impl Job<'_, Data<'_>> {
                         return Err(error);
                     }
                 }
-                Err(error) => return Err(error),
             }
         }
+    }
+
+    fn raised_tol_note(&self) -> Option<Note> {
+        (self.tol > self.options.tol_in(1)).then(|| {
+            let message = format!(
+                "the accumulator's cells are wide for the finest detail, so tol is {}; \
+                 accumulate with more memory for a closer promise",
+                Brief(self.tol)
+            );
+            Note::new(NoteKind::RaisedTol, self.tol, message)
+        })
     }
 
     /// A finer summary, unless this one suits a fixed estimate of each stretch's bandwidth there.
@@ -94,19 +110,21 @@ impl Job<'_, Data<'_>> {
                 _ => self.summarise_smooth(&[finest]).map(Some),
             };
         }
-        if summary.cell_width == 0.0 && matches!(self.data.source, Input::Rows(..)) {
-            return Ok(None);
+        if summary.cell_width == 0.0 {
+            return self.check_accumulator(finest, summary.clone()).map(|_| None);
         }
-        let finer = self.fine_enough_for(finest, summary.clone())?;
-        Ok((finer.cell_width != summary.cell_width).then_some(finer))
+        let finer = self.refined_for(finest, summary.clone())?;
+        if finer.cell_width != summary.cell_width {
+            return Ok(Some(finer));
+        }
+        self.check_accumulator_along(estimate, finest).map(|()| None)
     }
 
     /// Fails if an accumulator's own cells are too wide somewhere, and notes what they lose.
     fn check_accumulator_along(&mut self, estimate: &Multiscale, finest: f64) -> Result<()> {
         if let Input::Accumulated(data) = &self.data.source {
             let (for_log, support) = (self.widest_cell(finest, &[]), &self.options.support);
-            let for_pdf =
-                widest_cell_for_pdf(for_log, Kernel::Gaussian, finest, support, self.tol());
+            let for_pdf = widest_cell_for_pdf(for_log, Kernel::Gaussian, finest, support, self.tol);
             let shares = [for_pdf / finest, for_log / finest];
             self.data.coarse_tails =
                 data.check_along(&estimate.sharpness(), estimate.peak(), shares)?;
@@ -116,7 +134,7 @@ impl Job<'_, Data<'_>> {
 
     fn widest_cell_on(&self, &Stretch { from, to, bandwidth }: &Stretch) -> f64 {
         let for_rounding =
-            widest_rounded_cell(bandwidth, &self.options.support, self.tol(), [from, to]);
+            widest_rounded_cell(bandwidth, &self.options.support, self.tol, [from, to]);
         self.widest_cell(bandwidth, &[]).min(for_rounding)
     }
 }
