@@ -26,6 +26,8 @@ pub(crate) enum AxisMap {
     LogBelow { upper: f64 },
     /// log((x − lower)/(upper − x)).
     Logit { lower: f64, upper: f64 },
+    /// The sum of two asinh maps. Well between their centres it is a logit, yet it has no bounds.
+    TwoAsinh { centres: [f64; 2], scales: [f64; 2] },
 }
 
 impl AxisMap {
@@ -34,6 +36,9 @@ impl AxisMap {
         match self {
             Self::Identity => true,
             Self::Asinh { centre, scale } => centre.is_finite() && scale.is_normal() && scale > 0.0,
+            Self::TwoAsinh { centres: [low, high], scales } => scales.into_iter().all(|scale| {
+                scale.is_normal() && scale > 0.0 && (1e-150..=1.0).contains(&(scale / (high - low)))
+            }),
             Self::LogAbove { .. } | Self::LogBelow { .. } | Self::Logit { .. } => false,
         }
     }
@@ -46,6 +51,10 @@ impl AxisMap {
             Self::LogAbove { lower } => distance(lower, x).ln(),
             Self::LogBelow { upper } => -distance(x, upper).ln(),
             Self::Logit { lower, upper } => distance(lower, x).ln() - distance(x, upper).ln(),
+            Self::TwoAsinh { centres, scales } => {
+                asinh(standard(x, centres[0], scales[0]))
+                    + asinh(standard(x, centres[1], scales[1]))
+            }
         }
     }
 
@@ -65,6 +74,19 @@ impl AxisMap {
                 above(lower, (upper - lower) / (1.0 + exp(-y)))
             }
             Self::Logit { lower, upper } => below(upper, (upper - lower) / (1.0 + exp(y))),
+            Self::TwoAsinh { centres: [low, high], scales: [of_low, of_high] } => {
+                // The exponential of the nearer asinh is the root of a quadratic.
+                let offset = |growth: f64, own: f64, other: f64| {
+                    let [s, t] = [own, other].map(|scale| scale / (high - low));
+                    let (square, constant) = (s + t / growth, s + t * growth);
+                    let root = (1.0 + (1.0 + square * constant).sqrt()) / square;
+                    own * (root - root.recip()) / 2.0
+                };
+                match y < (of_high / of_low).ln() {
+                    true => low + offset(exp(y), of_low, of_high),
+                    false => high - offset(exp(-y), of_high, of_low),
+                }
+            }
         }
     }
 
@@ -77,6 +99,11 @@ impl AxisMap {
             Self::LogAbove { lower } => distance(lower, x).recip(),
             Self::LogBelow { upper } => distance(x, upper).recip(),
             Self::Logit { lower, upper } => distance(lower, x).recip() + distance(x, upper).recip(),
+            Self::TwoAsinh { centres, scales } => {
+                let slope =
+                    |k: usize| hypotenuse(standard(x, centres[k], scales[k])).recip() / scales[k];
+                slope(0) + slope(1)
+            }
         }
     }
 
@@ -93,6 +120,7 @@ impl AxisMap {
             Self::Logit { lower, upper } => {
                 (upper - lower).ln() - distance(lower, x).ln() - distance(x, upper).ln()
             }
+            Self::TwoAsinh { .. } => self.slope(x).max(f64::MIN_POSITIVE).ln(),
         }
     }
 }
@@ -127,8 +155,9 @@ mod tests {
 
     #[test]
     fn the_inverse_and_the_slope_agree_with_the_map() {
-        for map in [AxisMap::Identity, AxisMap::Asinh { centre: 2.0, scale: 0.3 }] {
-            for x in [-1e200, -40.0, -0.5, 1.9, 2.0, 7.0, 1e9_f64] {
+        let two = AxisMap::TwoAsinh { centres: [-0.5, 7.0], scales: [1e-3, 0.2] };
+        for map in [AxisMap::Identity, AxisMap::Asinh { centre: 2.0, scale: 0.3 }, two] {
+            for x in [-1e100, -40.0, -0.5, 1.9, 2.0, 7.0, 1e9_f64] {
                 assert!((map.inverse(map.forward(x)) / x - 1.0).abs() < 1e-12, "{map:?} {x}");
                 let step = 1e-6 * x.abs();
                 let slope = (map.forward(x + step) - map.forward(x - step)) / (2.0 * step);

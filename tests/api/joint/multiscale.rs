@@ -56,6 +56,20 @@ fn the_error_keeps_falling_in_large_samples() {
     }
 }
 
+/// Under the narrowest kernel that the rest wants, it adds a seventh or less.
+#[test]
+fn a_light_and_narrow_peak_is_found_in_a_large_sample() {
+    const WIDTH: f64 = 0.01;
+    for (dimensions, seed) in [(2, 60), (2, 70), (3, 80)] {
+        let mut columns = Vec::from_iter((0..dimensions).map(|k| data::normals(100_000, seed + k)));
+        for column in &mut columns {
+            column.iter_mut().step_by(500).for_each(|x| *x = 1.0 + WIDTH * *x);
+        }
+        let truth = normal_pdf(0.0, 0.0, WIDTH).powi(dimensions as i32) / 500.0;
+        assert_close(fit(&columns).pdf(&vec![1.0; columns.len()]).unwrap(), truth, 0.35);
+    }
+}
+
 /// The grids that such a sample asks for are too many and too large.
 #[test]
 fn a_narrow_peak_keeps_its_height_in_a_large_sample_of_three_axes() {

@@ -41,6 +41,68 @@ fn the_values_beside_a_pole_are_not_a_point_mass() {
     }
 }
 
+/// The first column is U⁴, or runs between two such poles, and the second is normal.
+#[test]
+fn a_pole_in_one_column_leaves_the_other_smooth() {
+    let one = |u: f64| (u.powi(4), 0.25 / u.powi(3));
+    let two = |u: f64| match u < 0.5 {
+        true => (8.0 * u.powi(4), 1.0 / 32.0 / u.powi(3)),
+        false => (1.0 - 8.0 * (1.0 - u).powi(4), 1.0 / 32.0 / (1.0 - u).powi(3)),
+    };
+    for (seed, shape) in [(42, &one as &dyn Fn(f64) -> (f64, f64)), (43, &two)] {
+        let mut columns = normals(30_000, seed);
+        columns[0] = data::map(&columns[0], |z| shape(data::normal_cdf(z)).0);
+        let fit = fit(&columns);
+        let opened = JointFit::from_bytes(&fit.to_bytes()).unwrap();
+        for (x, density) in [0.05, 0.2, 0.4, 0.6, 0.9].map(shape) {
+            for y in (-20..=20).map(|k| f64::from(k) / 20.0) {
+                assert_close(opened.pdf(&[x, y]).unwrap(), density * normal_pdf(y, 0.0, 1.0), 0.15);
+            }
+        }
+        assert!(fit.pdf(&[-0.001, 0.0]).unwrap() < 1e-3 && modes(&fit) < 6, "{}", modes(&fit));
+    }
+}
+
+#[test]
+fn a_column_with_one_value_for_each_group_leaves_no_stripes() {
+    let (mut columns, of_groups) = (normals(8_000, 44), data::normals(160, 45));
+    columns[0] = Vec::from_iter(of_groups.iter().cycle().take(8_000).copied());
+    let smooth = fit(&columns);
+    assert_eq!((modes(&smooth), outlines(&smooth, 0.95)), (1, 1));
+    assert!(error_from_normal(&smooth) < 0.1);
+
+    // The other column is still judged by its own rows.
+    columns[1].iter_mut().take(4_000).for_each(|y| *y += 5.0);
+    assert_eq!(outlines(&fit(&columns), 0.5), 2);
+}
+
+/// Thousands of rows are (0, 0), and the pieces of those must not line up.
+#[test]
+fn the_zeros_of_two_counts_leave_no_comb() {
+    let mut columns = normals(20_000, 46);
+    let rates = data::map(&data::normals(20_000, 47), |z| z * z / 2.0);
+    for (column, scale) in columns.iter_mut().zip([50.0, 3.0]) {
+        for (x, rate) in column.iter_mut().zip(&rates) {
+            *x = (scale * rate + *x * (scale * rate).sqrt()).max(0.0).round();
+        }
+    }
+    let fit = fit(&columns);
+    let along = Vec::from_iter((-300..0).map(|k| fit.pdf(&[f64::from(k) / 100.0, 0.0]).unwrap()));
+    assert!(along.is_sorted());
+}
+
+#[test]
+fn a_change_of_step_leaves_no_dip() {
+    let mut columns = normals(30_000, 48);
+    let two_digits = |x: f64| if x < 99.5 { x.round() } else { 10.0 * (x / 10.0).round() };
+    columns[0] = data::map(&columns[0], |z| two_digits(100.0 + 15.0 * z));
+    let fit = fit(&columns);
+    for x in (90..=115).map(f64::from) {
+        let truth = normal_pdf(x, 100.0, 15.0) * normal_pdf(0.0, 0.0, 1.0);
+        assert_close(fit.pdf(&[x, 0.0]).unwrap(), truth, 0.1);
+    }
+}
+
 #[test]
 fn rounding_and_heaps_leave_no_stripes() {
     let mut columns = normals(30_000, 1);

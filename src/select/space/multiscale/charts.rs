@@ -5,6 +5,7 @@ use std::f64::consts::{E, LN_2, TAU};
 
 use glam::{DMat3, DVec3};
 
+use super::poles;
 use super::rows::Row;
 use crate::base::matrix::outer;
 use crate::base::support::{Boundary, Support};
@@ -108,6 +109,11 @@ fn map_for(values: &[Value], support: &Support, size: f64) -> AxisMap {
     let spread = upper - lower;
     if spread <= 0.0 || support.boundary == Boundary::Periodic {
         return AxisMap::Identity;
+    }
+    let score = |map: AxisMap| (likelihood(&groups, [support.lower, support.upper], map), map);
+    let for_poles = poles::maps(values, size).into_iter().map(score);
+    if let Some((_, map)) = for_poles.max_by(|a, b| a.0.total_cmp(&b.0)) {
+        return map;
     }
     // On a scale where the quartiles are 1 apart, so that no unit can overflow.
     let standard = |x: f64| (x - middle) / spread;

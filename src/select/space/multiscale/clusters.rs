@@ -4,6 +4,7 @@
 //! so a cut that was not needed costs only a little precision.
 
 use super::charts::{Value, sorted};
+use super::poles;
 use super::rows::{Row, effective_size};
 
 /// A valley is at most this share of the height of the peaks on both sides.
@@ -63,11 +64,12 @@ impl Part {
         Self { region, rows, columns }
     }
 
-    /// At most `most` clusters. No cut crosses an axis that wraps.
-    pub fn split(self, wraps: [bool; 3], excess_noise: f64, most: usize) -> Vec<Self> {
-        let size = effective_size(&self.rows) / excess_noise;
+    /// At most `most` clusters. No cut crosses an axis that wraps. Each column's counts have their `excess_noise`.
+    pub fn split(self, wraps: [bool; 3], excess_noise: [f64; 3], most: usize) -> Vec<Self> {
+        let sizes = excess_noise.map(|noise| effective_size(&self.rows) / noise);
         let open = self.columns.iter().enumerate().filter(|&(axis, _)| most > 1 && !wraps[axis]);
-        let valleys = open.filter_map(|(axis, values)| Some((axis, valley(values, size)?)));
+        let valleys = open.filter_map(|(axis, values)| Some((axis, valley(values, sizes[axis])?)));
+        let valleys = valleys.filter(|&(axis, _)| !poles::are_at_both_ends(&self.columns[axis]));
         let Some((axis, (_, from, to))) = valleys.max_by(|a, b| a.1.0.total_cmp(&b.1.0)) else {
             return vec![self];
         };

@@ -50,6 +50,8 @@ pub(super) struct Ladder<'a> {
     pub tails: Tails,
     /// The least share of the cluster that counts as one observation under a kernel this wide.
     pub dependent_share: &'a dyn Fn(f64) -> f64,
+    /// And the rows that do, because they belong to one group.
+    pub copies: &'a dyn Fn(f64) -> f64,
     /// The rows say nothing of narrower kernels.
     pub least_bandwidth: f64,
     /// An earlier estimate and a factor: its bandwidths times that are used, with no scores.
@@ -113,7 +115,7 @@ impl Ladder<'_> {
         let mut log_density = match self.coordinates.coverage(&grid, DVec3::ZERO) {
             None => self.start.coefficients(&grid, |_, standard| standard),
             Some(coverage) => {
-                let size = 1.0 / (share / mass).max((self.dependent_share)(widest));
+                let size = mass / descent.unit(widest);
                 let (cut, taper) =
                     (cut_normal(&grid, &counts.masses, &coverage, size), taper(&grid));
                 self.start
@@ -137,6 +139,12 @@ impl Ladder<'_> {
 }
 
 impl Descent<'_> {
+    /// The mass of one independent observation under a kernel of this `bandwidth`.
+    fn unit(&self, bandwidth: f64) -> f64 {
+        let Ladder { copies, dependent_share, .. } = self.ladder;
+        (self.share * copies(bandwidth)).max(self.mass * dependent_share(bandwidth))
+    }
+
     /// Applies a grid's rungs, and then those of finer grids where they could win.
     fn descend(&self, draft: &mut Draft, counts: Counts, source: Source) -> Result<()> {
         let (grid, (window, promise)) = (draft.patch.grid, self.apply_rungs(draft, &counts)?);
@@ -229,10 +237,13 @@ impl Descent<'_> {
         const WON: (f64, f64) = (0.2, 4.0);
         /// And down to the tried step, where it has these.
         const CROWDED: f64 = 30.0;
+        /// A peak far narrower than the rung gains too little in its window to win, but it still
+        /// stands out at its own node. Chance gives so great a surprise once in 300,000 places.
+        const SURPRISING: f64 = 6.0;
         let (full, mut last) = (draft.patch.grid, None::<(Window, _, _)>);
         for (index, width) in widths(&full).into_iter().enumerate() {
             let log_bandwidth = (width * full.step).ln();
-            let unit = self.share.max(self.mass * (self.ladder.dependent_share)(width * full.step));
+            let unit = self.unit(width * full.step);
             let grid = self.reached(&draft.patch, counts, width, unit);
             let kept = last.take().map(|(window, ..)| window).filter(|it| it.grid == grid);
             let window = kept.unwrap_or_else(|| self.window(counts, grid));
@@ -275,7 +286,8 @@ impl Descent<'_> {
         let is_promising = |k: usize| {
             let is_inside =
                 taper[k] > 0.0 && coverage.as_ref().is_none_or(|shares| shares[k] > 0.0);
-            is_inside && findings[k].neighbours > if weights[k] > WON.0 { WON.1 } else { crowded }
+            let has_won = weights[k] > WON.0 || findings[k].is_higher_by(SURPRISING);
+            is_inside && findings[k].neighbours > if has_won { WON.1 } else { crowded }
         };
         let promise = |k: usize| if is_promising(k) { findings[k].neighbours } else { 0.0 };
         Ok((grid, (0..grid.len()).map(promise).collect()))

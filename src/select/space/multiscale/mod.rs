@@ -9,8 +9,10 @@ mod clusters;
 mod counts;
 mod cut;
 mod dependence;
+mod groups;
 mod ladder;
 mod local;
+mod poles;
 mod rows;
 mod rung;
 mod tails;
@@ -25,6 +27,7 @@ use clusters::{Part, Region};
 use counts::{MOST_COPIED, Source};
 use dependence::Dependence;
 use glam::DVec3;
+use groups::Groups;
 use ladder::Ladder;
 use rows::{Batch, Row, Rows, effective_size, read_given};
 use tails::Tails;
@@ -79,14 +82,15 @@ impl<'a, 's> Preview<'a, 's> {
     /// The estimate, with every bandwidth multiplied by `adjust`.
     pub fn fit(self, adjust: f64, mut exec: Exec) -> Result<Multiscale> {
         let Self { cloud, given, mut whole, has_ties } = self;
-        let mut rows = Rows::Cloud(cloud);
+        let (mut rows, mut groups) = (Rows::Cloud(cloud), Default::default());
         if has_ties {
             let (supports, exec) = (&cloud.supports[..cloud.dimensions], exec.step(0.2).finished());
             let are_observations = cloud.cell_widths == DVec3::ZERO;
-            rows = Rows::Listed(ties::spread(&rows, supports, are_observations, &exec)?);
+            let (pieces, found) = ties::spread(&rows, supports, are_observations, &exec)?;
+            (rows, groups) = (Rows::Listed(pieces), found);
             whole = Part::new(Region::default(), rows.picks(rows.len()), cloud.dimensions);
         }
-        fit(cloud, (&rows, given), whole, adjust, exec)
+        fit(cloud, (&rows, given), &groups, whole, adjust, exec)
     }
 }
 
@@ -94,6 +98,7 @@ impl<'a, 's> Preview<'a, 's> {
 fn fit(
     cloud: &Arc<Cloud>,
     (rows, given): (&Rows, Option<&JointRows>),
+    groups: &[Groups; 3],
     mut whole: Part,
     adjust: f64,
     mut exec: Exec,
@@ -105,14 +110,17 @@ fn fit(
     const MOST_QUICK_ROWS: usize = 1 << 17;
     const CLUSTER_NANOSECONDS: f64 = 5e5;
     let (supports, wraps) = unroll(cloud, &mut whole);
-    let worth =
-        (cloud.independent_size * cloud.self_pairs).max(LEAST_FOR_VALLEYS * cloud.self_pairs);
     let size = effective_size(&whole.rows);
-    let parts = whole.split(wraps, (size * cloud.self_pairs / worth).max(1.0), MOST_CLUSTERS);
+    let noise = |column: &Groups| {
+        let independent =
+            cloud.independent_size.min(1.0 / (cloud.self_pairs * column.excess_noise));
+        (size / independent.max(LEAST_FOR_VALLEYS)).max(1.0)
+    };
+    let parts = whole.split(wraps, groups.each_ref().map(noise), MOST_CLUSTERS);
     let fit_part = |part: &Part, exec: Exec| {
         let size = effective_size(&part.rows);
         let coordinates = charts::choose(&part.rows, &part.columns, (supports, wraps), size);
-        let sample = Sample { cloud, rows, given, part, coordinates, exec };
+        let sample = Sample { cloud, rows, given, groups, part, coordinates, exec };
         let cluster = sample.fit(None)?;
         let adjusted = (adjust != 1.0).then(|| sample.fit(Some((&cluster, adjust)))).transpose()?;
         Ok((cluster, adjusted))
@@ -173,6 +181,7 @@ struct Sample<'a, 's> {
     cloud: &'a Cloud,
     rows: &'a Rows<'a>,
     given: Option<&'a JointRows<'s>>,
+    groups: &'a [Groups; 3],
     part: &'a Part,
     coordinates: Coordinates,
     exec: Exec<'a>,
@@ -215,6 +224,8 @@ impl Sample<'_, '_> {
         /// In the chart's units. Coordinates have digits to spare at this scale.
         const LEAST_BANDWIDTH: f64 = 1e-6;
         let dependence = self.dependence();
+        let place = |row: Row| self.place(row).map(|row| row.position);
+        let copies = self.groups.each_ref().map(|groups| groups.copies(place));
         let slopes = self.coordinates.jacobian(self.coordinates.point(DVec3::ZERO));
         let ladder = Ladder {
             coordinates: self.coordinates,
@@ -226,6 +237,7 @@ impl Sample<'_, '_> {
                 self.unseen(),
             ),
             dependent_share: &|bandwidth| dependence.as_ref().map_or(0.0, |d| d.share(bandwidth)),
+            copies: &|bandwidth| copies.iter().map(|of| of(bandwidth)).fold(1.0, f64::max),
             least_bandwidth: (0..3)
                 .map(|axis| (slopes.col(axis) * self.cloud.cell_widths[axis]).length() / 2.0)
                 .fold(LEAST_BANDWIDTH, f64::max),

@@ -26,6 +26,17 @@ pub(super) struct Finding {
     pub neighbours: f64,
 }
 
+impl Finding {
+    /// Whether more is seen than was expected, by about this log likelihood ratio. The leverage is
+    /// one over the count that the correction rests on.
+    pub fn is_higher_by(&self, surprise: f64) -> bool {
+        let Self { log_ratio, leverage, .. } = *self;
+        let least = surprise * leverage;
+        // The first test is the weaker, and spares most nodes the exponential.
+        log_ratio * log_ratio.abs() > 2.0 * least && log_ratio + (-log_ratio).exp_m1() > least
+    }
+}
+
 /// Masses at the nodes of a grid, in units of a typical independent observation.
 pub(super) struct Masses<'a> {
     pub observed: &'a [f64],

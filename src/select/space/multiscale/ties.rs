@@ -12,6 +12,7 @@ use glam::DVec3;
 use special::Error as _;
 
 use super::charts::{Value, quantile};
+use super::groups::Groups;
 use super::rows::{Row, Rows};
 use crate::base::error::Result;
 use crate::base::exec::Exec;
@@ -30,6 +31,11 @@ const POINT_MASS: f64 = 0.2;
 
 /// The tallest of some heaps is no point mass if another has this share of its height.
 const LOWEST_HEAP: f64 = 0.3;
+
+/// The pieces of a value are placed by the multiples of irrational strides: the square roots of
+/// these, for each column's position and layer. No small multiples of them nearly cancel, as 6√2
+/// and 19√5 do, which would put the pieces on a few lines.
+const SQUARED_STRIDES: [[f64; 2]; 3] = [[11.0, 41.0], [71.0, 73.0], [179.0, 19.0]];
 
 /// The distinct values of a column.
 struct Stacks {
@@ -83,8 +89,9 @@ struct Layers {
     heights: Vec<f64>,
     /// For each value, its range of `reaches`.
     ends: Vec<usize>,
-    /// The height of a stack, and the distance to it: each is higher and farther than the last.
-    reaches: Vec<(f64, f64)>,
+    /// The height of a stack, and the distances to spread for it on the left and on the right. Each
+    /// is higher and farther than the last.
+    reaches: Vec<(f64, [f64; 2])>,
 }
 
 impl Layers {
@@ -99,6 +106,13 @@ impl Layers {
         for (index, &x) in values.iter().enumerate() {
             // A value that stands apart was rounded no more coarsely than its neighbours were.
             let [far_left, left, right, far_right] = from_fn(|k| gap((index + k).wrapping_sub(2)));
+            // Where the step changes, as at 100 for two significant digits, it explains the height.
+            let is_even = |near: f64, far: f64| (near / far - 1.0).abs() < 1e-3;
+            if is_even(left, far_left) && is_even(right, far_right) && !is_even(left, right) {
+                reaches.push((f64::INFINITY, [left, right]));
+                ends.push(reaches.len());
+                continue;
+            }
             let step = left.min(right).min(2.5 * far_left.min(far_right));
             let step = if step.is_finite() { step } else { 0.0 };
             let (mut before, mut after, mut highest) = (index, index, 0.0);
@@ -108,9 +122,9 @@ impl Layers {
                 let distance = below.min(above);
                 if distance > (FARTHEST_HEAP * farthest).max(1.001 * step) {
                     let is_heap = highest >= LOWEST_HEAP * heights[index];
-                    let to_heap =
-                        reaches.last().filter(|_| is_heap).map_or(0.0, |it: &(f64, f64)| it.1);
-                    reaches.push((f64::INFINITY, step.max(POINT_MASS * deviation).max(to_heap)));
+                    let to_heap = reaches.last().filter(|_| is_heap).map_or(0.0, |it| it.1[0]);
+                    let distance = step.max(POINT_MASS * deviation).max(to_heap);
+                    reaches.push((f64::INFINITY, [distance; 2]));
                     break;
                 }
                 let next = if below < above {
@@ -122,7 +136,7 @@ impl Layers {
                 };
                 if heights[next] > highest {
                     highest = heights[next];
-                    reaches.push((highest, distance));
+                    reaches.push((highest, [distance; 2]));
                 }
             }
             ends.push(reaches.len());
@@ -130,11 +144,11 @@ impl Layers {
         Self { heights, ends, reaches }
     }
 
-    /// The distance for the layer that is this share of the way up the stack of a value.
-    fn reach(&self, value: usize, share: f64) -> f64 {
+    /// The distances for the layer that is this share of the way up the stack of a value.
+    fn reach(&self, value: usize, share: f64) -> [f64; 2] {
         let reaches = &self.reaches[self.ends[value]..self.ends[value + 1]];
         let needed = chance_below(share * self.heights[value]);
-        reaches.iter().find(|reach| reach.0 >= needed).map_or(0.0, |reach| reach.1)
+        reaches.iter().find(|reach| reach.0 >= needed).map_or([0.0; 2], |reach| reach.1)
     }
 }
 
@@ -151,14 +165,14 @@ fn robust_deviation(values: &[Value], slack: f64) -> f64 {
     if upper > lower { by_mean.min(slack * (upper - lower) / 1.35) } else { by_mean }
 }
 
-/// The rows with their ties spread out. If they `are_observations`, and do not stand for cells,
-/// equal rows that rounding does not explain are taken for copies of one.
+/// The rows with their ties spread out, and each column's groups. If they `are_observations`, and
+/// do not stand for cells, equal rows that rounding does not explain are taken for copies of one.
 pub(super) fn spread(
     rows: &Rows,
     supports: &[Support],
     are_observations: bool,
     exec: &Exec,
-) -> Result<Vec<Row>> {
+) -> Result<(Vec<Row>, [Groups; 3])> {
     /// Each observation is cut into pieces, so that where they fall adds little noise.
     const USUAL_PIECES: f64 = 8_192.0;
     const MOST_PIECES: f64 = 1_048_576.0;
@@ -166,19 +180,18 @@ pub(super) fn spread(
     /// Evenly spread pieces are no noisier than this many times as many observations.
     const SMOOTHER: f64 = 4.0;
     const SORTING_NANOSECONDS: f64 = 15.0;
-    /// The fractional parts of the square roots of the first primes.
-    const STRIDES: [[f64; 2]; 3] = [
-        [0.414_213_562_373_095, 0.732_050_807_568_877],
-        [0.236_067_977_499_79, 0.645_751_311_064_591],
-        [0.316_624_790_355_4, 0.605_551_275_463_989],
-    ];
     // The coarsest column comes first, whatever the order of the columns.
     let work = SORTING_NANOSECONDS * (rows.len() * supports.len()) as f64;
     let mut columns = exec.map(0..supports.len(), work, |axis| (axis, Stacks::new(rows, axis)))?;
     columns.sort_by_key(|(_, stacks)| stacks.values.len());
     let mut distinct = merge(rows, &columns);
+    let mut groups = <[Groups; 3]>::default();
     if are_observations {
         find_repeats(&mut distinct, &columns);
+        for (axis, Stacks { values, of_rows }) in &columns {
+            let placed = distinct.iter().map(|&(first, row)| (of_rows[first], row));
+            groups[*axis] = Groups::new(values, placed, supports[*axis]);
+        }
     }
     let layers = |(_, stacks): &(usize, Stacks)| {
         let heights =
@@ -189,6 +202,7 @@ pub(super) fn spread(
     let layers: Vec<Layers> = columns.iter().map(layers).collect();
     let size: f64 = distinct.iter().map(|(_, row)| row.mass / row.share).sum();
     let to_each = (USUAL_PIECES / size).clamp(1.0, MOST_TO_EACH).round().min(MOST_PIECES / size);
+    let strides = SQUARED_STRIDES.map(|squares| squares.map(|square| fraction(square.sqrt())));
     let mut pieces = Vec::new();
     for (done, &(first, row)) in distinct.iter().enumerate() {
         if done.is_multiple_of(1 << 16) {
@@ -198,22 +212,29 @@ pub(super) fn spread(
         let mass = row.mass / count;
         for _ in 0..count as usize {
             let (mut position, index) = (DVec3::ZERO, pieces.len() as f64 + 0.5);
-            for (((axis, stacks), layers), strides) in columns.iter().zip(&layers).zip(STRIDES) {
+            for (((axis, stacks), layers), strides) in columns.iter().zip(&layers).zip(strides) {
                 let ([across, up], value) =
                     (strides.map(|s| fraction(s * index)), stacks.of_rows[first]);
-                let normal = normal_quantile(across);
-                let x = stacks.values[value] + BRIDGING * layers.reach(value, up) * normal;
+                let offset = two_piece_quantile(across, layers.reach(value, up));
+                let x = stacks.values[value] + BRIDGING * offset;
                 position[*axis] = mirrored(supports[*axis]).fold(x);
             }
             pieces.push(Row { position, mass, share: row.share.max(mass / SMOOTHER) });
         }
     }
-    Ok(pieces)
+    Ok((pieces, groups))
 }
 
 /// The fractional part of a positive number, without a call to the maths library.
 fn fraction(x: f64) -> f64 {
     x - x as i64 as f64
+}
+
+/// That of two halves of normal curves with these deviations, joined at 0 at one height.
+fn two_piece_quantile(probability: f64, [left, right]: [f64; 2]) -> f64 {
+    let beyond = probability * (left + right) - left;
+    let side = if beyond < 0.0 { left } else { right };
+    side * normal_quantile(0.5 + 0.5 * beyond / side.max(f64::MIN_POSITIVE))
 }
 
 /// That of the middle 99.9% of the standard normal, interpolated in a table.
@@ -222,7 +243,7 @@ fn normal_quantile(probability: f64) -> f64 {
     static TABLE: LazyLock<[f64; STEPS + 1]> = LazyLock::new(|| {
         from_fn(|k| SQRT_2 * (0.999 * (2.0 * k as f64 / STEPS as f64 - 1.0)).inv_error())
     });
-    let place = probability * STEPS as f64;
+    let place = probability.clamp(0.0, 1.0 - f64::EPSILON) * STEPS as f64;
     let [below, above] = [0, 1].map(|next| TABLE[place as usize + next]);
     below + fraction(place) * (above - below)
 }
