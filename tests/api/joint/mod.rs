@@ -6,6 +6,7 @@ mod bounds;
 mod contract;
 mod multiscale;
 mod multiscale_data;
+mod multiscale_poles;
 mod queries;
 mod selectors;
 mod selectors_bulk;

@@ -25,11 +25,11 @@ pub fn modes(fit: &JointFit) -> usize {
     fit.modes(&Exec::default()).unwrap().len()
 }
 
-fn between(lower: f64, upper: f64) -> Support {
+pub(super) fn between(lower: f64, upper: f64) -> Support {
     Support { lower, upper, ..Support::default() }
 }
 
-fn fit_on(supports: &[Support], columns: &[Vec<f64>]) -> JointFit {
+pub(super) fn fit_on(supports: &[Support], columns: &[Vec<f64>]) -> JointFit {
     Kde::new().supports(supports).fit_joint(sample(columns)).unwrap()
 }
 

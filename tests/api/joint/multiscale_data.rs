@@ -10,7 +10,7 @@ use crate::support::joint::{Columns, row, sample};
 use crate::support::surfaces::{Surface, normal_pdf, total_variation};
 use crate::{assert_fails, noted};
 
-fn normals(n: usize, seed: u64) -> Columns {
+pub(super) fn normals(n: usize, seed: u64) -> Columns {
     vec![data::normals(n, seed), data::normals(n, seed + 1000)]
 }
 
@@ -28,39 +28,6 @@ fn error_from_normal(fit: &JointFit) -> f64 {
 fn distance(one: &JointFit, other: impl Fn(&[f64]) -> f64, columns: &[Vec<f64>]) -> f64 {
     let gap = |x: Vec<f64>| (one.pdf(&x).unwrap() / other(&x)).ln().abs() / 2.0;
     (0..500).map(|i| gap(row(columns, i))).sum::<f64>() / 500.0
-}
-
-/// A tenth of these values are under 1e-11, and all of them differ.
-#[test]
-fn the_values_beside_a_pole_are_not_a_point_mass() {
-    let mut columns = normals(5_000, 41);
-    columns[0] = data::map(&columns[0], |z| data::normal_cdf(z).powi(11));
-    let fit = fit(&columns);
-    for x in [-0.002, -0.01, -0.05] {
-        assert!(fit.pdf(&[x, 0.0]).unwrap() < 0.01, "at {x}");
-    }
-}
-
-/// The first column is U⁴, or runs between two such poles, and the second is normal.
-#[test]
-fn a_pole_in_one_column_leaves_the_other_smooth() {
-    let one = |u: f64| (u.powi(4), 0.25 / u.powi(3));
-    let two = |u: f64| match u < 0.5 {
-        true => (8.0 * u.powi(4), 1.0 / 32.0 / u.powi(3)),
-        false => (1.0 - 8.0 * (1.0 - u).powi(4), 1.0 / 32.0 / (1.0 - u).powi(3)),
-    };
-    for (seed, shape) in [(42, &one as &dyn Fn(f64) -> (f64, f64)), (43, &two)] {
-        let mut columns = normals(30_000, seed);
-        columns[0] = data::map(&columns[0], |z| shape(data::normal_cdf(z)).0);
-        let fit = fit(&columns);
-        let opened = JointFit::from_bytes(&fit.to_bytes()).unwrap();
-        for (x, density) in [0.05, 0.2, 0.4, 0.6, 0.9].map(shape) {
-            for y in (-20..=20).map(|k| f64::from(k) / 20.0) {
-                assert_close(opened.pdf(&[x, y]).unwrap(), density * normal_pdf(y, 0.0, 1.0), 0.15);
-            }
-        }
-        assert!(fit.pdf(&[-0.001, 0.0]).unwrap() < 1e-3 && modes(&fit) < 6, "{}", modes(&fit));
-    }
 }
 
 #[test]
@@ -173,6 +140,17 @@ fn a_slow_chain_is_smooth() {
         false_modes += modes(&fit(&columns)) - 1;
     }
     assert!(false_modes >= 2, "taken as independent, these draws are smooth already");
+}
+
+#[test]
+fn an_accumulator_sees_the_groups_that_its_boxes_mix() {
+    let (mut columns, of_groups) = (normals(150_000, 46), data::normals(600, 47));
+    columns[0] = Vec::from_iter(of_groups.iter().cycle().take(150_000).copied());
+    let mut stream = Accumulator::with_memory(2, 16 << 20).unwrap();
+    stream.push(sample(&columns)).unwrap();
+    let smooth = Kde::new().fit_joint(&stream).unwrap();
+    assert_eq!((modes(&smooth), outlines(&smooth, 0.95)), (1, 1));
+    assert!(error_from_normal(&smooth) < 0.1);
 }
 
 #[test]

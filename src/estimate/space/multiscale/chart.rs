@@ -128,6 +128,21 @@ impl Coordinates {
         from_fn(|axis| maps[axis].inverse(mapped[axis]).clamp(f64::MIN, f64::MAX)).into()
     }
 
+    /// [`point`](Self::point), but beyond a bound each map goes on as the mirror image of itself.
+    /// The [`coverage`](Self::coverage) reaches there, where a logarithm may soon be out of all scale.
+    pub fn mirrored_point(&self, z: DVec3) -> DVec3 {
+        let (mut point, Chart { supports, maps, origin, units, root, .. }) =
+            (self.point(z), &self.chart);
+        for (axis, (support, map)) in supports.iter().zip(maps).enumerate() {
+            let bound = point[axis].clamp(support.lower, support.upper);
+            if bound != point[axis] {
+                let mapped = origin[axis] + root.row(axis).dot(z) * units[axis];
+                point[axis] = 2.0 * bound - map.inverse(2.0 * map.forward(bound) - mapped);
+            }
+        }
+        point
+    }
+
     /// What turns a log density of the coordinates into one of the point `x`.
     #[inline]
     pub fn log_jacobian(&self, x: DVec3) -> f64 {

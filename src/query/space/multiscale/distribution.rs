@@ -36,7 +36,7 @@ impl Multiscale {
             for cluster in &self.clusters {
                 exec.report(0.0)?;
                 cluster.for_each_tile(|tile| {
-                    let position = cluster.coordinates.point(tile.centre);
+                    let position = cluster.coordinates.mirrored_point(tile.centre);
                     points.push(Point { position, mass: tile.mass(cloud.dimensions) });
                 });
             }

@@ -30,24 +30,38 @@ impl Default for Groups {
 }
 
 impl Groups {
-    /// From a column's distinct `values` in order, and distinct `rows` with the place of each in those.
+    /// From a column's distinct `values` in order, and distinct `rows` with the place of each in
+    /// those. Unless the rows `are_observations`, they stand for boxes, which hide some ties.
     pub fn new(
         values: &[f64],
         rows: impl ExactSizeIterator<Item = (usize, Row)> + Clone,
         support: Support,
+        are_observations: bool,
     ) -> Self {
+        /// The fewest rows that show a tie, since a pair of a box's own points may share a value.
+        /// And a factor for the rest of each group, which boxes have mixed with its neighbours.
+        const IN_BOXES: (usize, f64) = (3, 2.0);
         if values.len() == rows.len() {
             return Self::default();
         }
         let empty = |&position: &f64| Atom { position, mass: 0.0, self_pairs: 0.0 };
-        let mut atoms = Vec::from_iter(values.iter().map(empty));
+        let (mut atoms, mut counts) =
+            (Vec::from_iter(values.iter().map(empty)), vec![0; values.len()]);
         for (value, row) in rows.clone() {
             atoms[value].mass += row.mass;
             atoms[value].self_pairs += row.mass * row.share;
+            counts[value] += 1;
         }
-        let excess_noise = Diagnosis::of(&column_summary(atoms, support)).excess_noise;
-        if excess_noise > 1.0 {
-            Self { excess_noise, pairs: pairs(rows.collect()) }
+        let (fewest, for_hidden) = if are_observations { (1, 1.0) } else { IN_BOXES };
+        let is_seen = |value: usize| counts[value] >= fewest;
+        let atoms = Vec::from_iter((0..values.len()).filter(|&k| is_seen(k)).map(|k| atoms[k]));
+        if atoms.is_empty() {
+            return Self::default();
+        }
+        let excess = Diagnosis::of(&column_summary(atoms, support)).excess_noise - 1.0;
+        if excess > 0.0 {
+            let seen = rows.filter(|&(value, _)| is_seen(value));
+            Self { excess_noise: 1.0 + for_hidden * excess, pairs: pairs(seen.collect()) }
         } else {
             Self::default()
         }

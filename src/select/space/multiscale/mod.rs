@@ -15,6 +15,7 @@ mod local;
 mod poles;
 mod rows;
 mod rung;
+mod spreading;
 mod tails;
 mod ties;
 mod weights;
@@ -29,6 +30,7 @@ use dependence::Dependence;
 use glam::DVec3;
 use groups::Groups;
 use ladder::Ladder;
+use poles::Tip;
 use rows::{Batch, Row, Rows, effective_size, read_given};
 use tails::Tails;
 
@@ -73,7 +75,10 @@ impl<'a, 's> Preview<'a, 's> {
         // Picks are seldom neighbours, which is where Metropolis leaves its copies.
         let repeats = cloud.points.windows(2).filter(|two| two[0].position == two[1].position);
         let unseen = count as f64 / whole.rows.len() as f64;
+        let size = effective_size(&whole.rows);
+        let tips = |axis: usize| Tip::both(&whole.columns[axis], size, cloud.cell_widths[axis]);
         let has_ties = has_counts
+            || (0..cloud.dimensions).flat_map(tips).any(|tip| tip.is_some())
             || 2.0 * repeats.count() as f64 >= FEW_COPIES * cloud.points.len() as f64
             || whole.columns.iter().any(|column| ties::mean_copies(column) * unseen >= FEW_COPIES);
         Ok(Self { cloud, given, whole, has_ties })
@@ -84,9 +89,7 @@ impl<'a, 's> Preview<'a, 's> {
         let Self { cloud, given, mut whole, has_ties } = self;
         let (mut rows, mut groups) = (Rows::Cloud(cloud), Default::default());
         if has_ties {
-            let (supports, exec) = (&cloud.supports[..cloud.dimensions], exec.step(0.2).finished());
-            let are_observations = cloud.cell_widths == DVec3::ZERO;
-            let (pieces, found) = ties::spread(&rows, supports, are_observations, &exec)?;
+            let (pieces, found) = ties::spread(&rows, cloud, &exec.step(0.2).finished())?;
             (rows, groups) = (Rows::Listed(pieces), found);
             whole = Part::new(Region::default(), rows.picks(rows.len()), cloud.dimensions);
         }

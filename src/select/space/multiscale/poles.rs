@@ -13,6 +13,64 @@ const MORE: f64 = 8.0;
 /// Those reach this many times as far, if the density rises as the distance to the power −⅓.
 const FURTHER: f64 = 22.0;
 
+/// So many values seldom crowd an end by chance.
+const FEWEST: f64 = 16.0;
+
+/// The share of the values that sets a column's scale, whatever its outliers.
+const MOST: f64 = 0.99;
+
+/// The values at a pole that are too near its end for any map to open out. They were rounded or
+/// have underflowed, or are exact zeros, or lie dozens of decades below the rest.
+#[derive(Clone, Copy)]
+pub(super) struct Tip {
+    pub end: f64,
+    /// How far it reaches from there.
+    depth: f64,
+    /// From the end to where the other values have a fair part of its mass.
+    offset: f64,
+}
+
+impl Tip {
+    /// Those of a column that is worth `size` observations, where they have values enough to be a
+    /// spike, and the others make a pole. If the values stand for cells, those have this `cell_width`.
+    pub fn both(values: &[Value], size: f64, cell_width: f64) -> [Option<Self>; 2] {
+        End::both(values).map(|end| Self::at(end, size, cell_width))
+    }
+
+    fn at(end: End, size: f64, cell_width: f64) -> Option<Self> {
+        /// Shares of the distance that most values are within, and of the end's own magnitude.
+        /// Floats must have digits left to spread it with.
+        const DEPTHS: (f64, f64) = (1e-18, 1e-10);
+        /// So many cells from a pole, their even spread is close to the truth.
+        const CELLS: f64 = 4.0;
+        let depth = (DEPTHS.0 * end.distance(MOST)).max(DEPTHS.1 * end.value.abs());
+        let depth = depth.max(CELLS * cell_width);
+        let apart = || end.column.iter().filter(|(x, _)| (x - end.value).abs() > depth);
+        let rest: f64 = apart().map(|&(_, mass)| mass).sum();
+        if (1.0 - rest) * size < FEWEST {
+            return None;
+        }
+        let column = Vec::from_iter(apart().map(|&(x, mass)| (x, mass / rest)));
+        let others = End { column: &column, ..end };
+        let edge = end.value + depth.copysign(0.5 - end.probability);
+        End { value: edge, ..others }.pole_scale(rest * size)?;
+        let offset = others.offset(((1.0 - rest) / rest).min(1.0) / MORE);
+        Some(Self { end: end.value, depth, offset })
+    }
+
+    pub fn holds(&self, x: f64) -> bool {
+        (x - self.end).abs() <= self.depth
+    }
+
+    /// Where to put one of its values, given a standard normal `deviate`. They make a broad bump
+    /// on the logarithmic scale, which ends about where the other values start.
+    pub fn place(&self, deviate: f64) -> f64 {
+        /// With this deviation of their logarithms, they still show as a pole.
+        const BREADTH: f64 = 3.0;
+        self.end + self.offset * (BREADTH * (deviate - 1.5)).exp()
+    }
+}
+
 /// The maps that suit the poles of a column that is worth `size` observations, or none.
 pub(super) fn maps(values: &[Value], size: f64) -> Vec<AxisMap> {
     /// Shares of the range. A logarithm alone would press the far end into a cliff.
@@ -34,7 +92,7 @@ pub(super) fn maps(values: &[Value], size: f64) -> Vec<AxisMap> {
 /// clusters. A cluster crowds its end at one scale, and a pole at each.
 pub(super) fn are_at_both_ends(values: &[Value]) -> bool {
     const SHARES: [f64; 2] = [0.25 / MORE, 0.25 / MORE / MORE];
-    End::both(values).iter().all(|end| SHARES.iter().all(|&share| end.is_crowded_by(share)))
+    End::both(values).iter().all(|end| SHARES.iter().all(|&share| end.is_crowded_by(share, FEWEST)))
 }
 
 #[derive(Clone, Copy)]
@@ -55,22 +113,31 @@ impl<'a> End<'a> {
     }
 
     /// How far this `share` of the values reaches from it.
-    fn distance(&self, share: f64) -> f64 {
-        (quantile(self.column, (self.probability - share).abs()) - self.value).abs()
+    fn offset(&self, share: f64) -> f64 {
+        quantile(self.column, (self.probability - share).abs()) - self.value
     }
 
-    fn is_crowded_by(&self, share: f64) -> bool {
-        self.distance(MORE * share) > FURTHER * self.distance(share)
+    fn distance(&self, share: f64) -> f64 {
+        self.offset(share).abs()
+    }
+
+    /// Whether the density rises towards it from this `share` of the values, which has `count` of
+    /// them. Chance does so in an even density once in 2,000 samples.
+    fn is_crowded_by(&self, share: f64, count: f64) -> bool {
+        /// Fitted to the tail of the beta distribution, which the ratio then has.
+        const CHANCE: f64 = 7.3;
+        let for_chance = (CHANCE / count - CHANCE / FEWEST).max(0.0).exp();
+        self.distance(MORE * share) > FURTHER * for_chance * self.distance(share)
     }
 
     /// If it is a pole, the least distance at which the values show that.
     fn pole_scale(&self, size: f64) -> Option<f64> {
-        /// So many values crowd an even density's end by chance once in 2,000 samples.
-        const FEWEST: f64 = 16.0;
+        const WIDEST: f64 = 0.499 / MORE;
         let shares = std::iter::successors(Some(FEWEST / size), |share| Some(2.0 * share));
-        let mut outer = shares.take_while(|share| MORE * share < 0.5);
-        let share = outer.find(|&share| self.is_crowded_by(share))?;
-        let least = (64.0 * f64::EPSILON * self.value.abs()).max(1e-100 * self.distance(1.0));
-        Some(self.distance(share / MORE).max(least).max(1e-300))
+        let shares = shares.take_while(|&share| share < WIDEST).chain([WIDEST]);
+        let mut outer = shares.filter(|share| share * size >= 1.0);
+        let share = outer.find(|&share| self.is_crowded_by(share, (share * size).floor()))?;
+        let least = (64.0 * f64::EPSILON * self.value.abs()).max(1e-30 * self.distance(MOST));
+        Some(self.distance(share.max(FEWEST / size) / MORE).max(least).max(1e-300))
     }
 }
