@@ -3,11 +3,13 @@
 //! If g is the density of y = `forward(x)`, that of x is g(y) × exp(`log_slope(x)`).
 
 mod axis;
+mod bend;
 
 use serde::{Deserialize, Serialize};
 
 pub use axis::Transform;
 pub(crate) use axis::TransformedAxis;
+pub(crate) use bend::Bend;
 
 /// Beyond this on a log scale, a distance or its reciprocal is about to overflow.
 pub(crate) const FARTHEST_LOG: f64 = 700.0;
@@ -28,6 +30,8 @@ pub(crate) enum AxisMap {
     Logit { lower: f64, upper: f64 },
     /// The sum of two asinh maps. Well between their centres it is a logit, yet it has no bounds.
     TwoAsinh { centres: [f64; 2], scales: [f64; 2] },
+    /// An asinh map with a [`Bend`] in it, which opens out a pole and yet leaves room for a tail.
+    BentAsinh { centre: f64, scale: f64, bend: Bend },
 }
 
 impl AxisMap {
@@ -39,6 +43,9 @@ impl AxisMap {
             Self::TwoAsinh { centres: [low, high], scales } => scales.into_iter().all(|scale| {
                 scale.is_normal() && scale > 0.0 && (1e-150..=1.0).contains(&(scale / (high - low)))
             }),
+            Self::BentAsinh { centre, scale, bend } => {
+                Self::Asinh { centre, scale }.is_sound() && bend.is_sound()
+            }
             Self::LogAbove { .. } | Self::LogBelow { .. } | Self::Logit { .. } => false,
         }
     }
@@ -55,6 +62,9 @@ impl AxisMap {
                 asinh(standard(x, centres[0], scales[0]))
                     + asinh(standard(x, centres[1], scales[1]))
             }
+            Self::BentAsinh { centre, scale, bend } => {
+                bend.forward(asinh(standard(x, centre, scale)))
+            }
         }
     }
 
@@ -67,6 +77,7 @@ impl AxisMap {
         match self {
             Self::Identity => y,
             Self::Asinh { centre, scale } => centre + scale * y.sinh(),
+            Self::BentAsinh { centre, scale, bend } => centre + scale * bend.inverse(y).sinh(),
             Self::LogAbove { lower } => above(lower, exp(y)),
             Self::LogBelow { upper } => below(upper, exp(-y)),
             // Each half is measured from its own bound, so that it keeps its digits there.
@@ -95,7 +106,7 @@ impl AxisMap {
     pub fn slope(self, x: f64) -> f64 {
         match self {
             Self::Identity => 1.0,
-            Self::Asinh { .. } => self.log_slope(x).exp(),
+            Self::Asinh { .. } | Self::BentAsinh { .. } => self.log_slope(x).exp(),
             Self::LogAbove { lower } => distance(lower, x).recip(),
             Self::LogBelow { upper } => distance(x, upper).recip(),
             Self::Logit { lower, upper } => distance(lower, x).recip() + distance(x, upper).recip(),
@@ -114,6 +125,10 @@ impl AxisMap {
             Self::Identity => 0.0,
             Self::Asinh { centre, scale } => {
                 -hypotenuse(standard(x, centre, scale)).ln() - scale.ln()
+            }
+            Self::BentAsinh { centre, scale, bend } => {
+                let straight = Self::Asinh { centre, scale };
+                straight.log_slope(x) + bend.slope(straight.forward(x)).ln()
             }
             Self::LogAbove { .. } => -self.forward(x),
             Self::LogBelow { .. } => self.forward(x),
@@ -156,7 +171,9 @@ mod tests {
     #[test]
     fn the_inverse_and_the_slope_agree_with_the_map() {
         let two = AxisMap::TwoAsinh { centres: [-0.5, 7.0], scales: [1e-3, 0.2] };
-        for map in [AxisMap::Identity, AxisMap::Asinh { centre: 2.0, scale: 0.3 }, two] {
+        let bend = Bend { knee: 3.0, width: 1.5, ratio: 4.0 };
+        let bent = AxisMap::BentAsinh { centre: 2.0, scale: 0.3, bend };
+        for map in [AxisMap::Identity, AxisMap::Asinh { centre: 2.0, scale: 0.3 }, two, bent] {
             for x in [-1e100, -40.0, -0.5, 1.9, 2.0, 7.0, 1e9_f64] {
                 assert!((map.inverse(map.forward(x)) / x - 1.0).abs() < 1e-12, "{map:?} {x}");
                 let step = 1e-6 * x.abs();

@@ -223,8 +223,10 @@ impl<'s> Job<'_, Data<'s>> {
             true => notes.extend(self.diagnose(&reduced, &self.exec.starting())?.notes()),
             false => notes.extend(uneven_weights_note(1.0 / cloud.self_pairs, cloud.size)),
         }
+        let has_tips = preview.has_tips;
         let estimate = preview.fit(self.options.adjust, self.exec.step(0.9))?;
-        if let Data::Accumulated(data) = &self.data {
+        // The kernels at a pole's tip are narrower than any boxes, however fine.
+        if let (Data::Accumulated(data), false) = (&self.data, has_tips) {
             data.check_selected(cloud, &estimate.bandwidth)?;
         }
         Ok((estimate, notes))

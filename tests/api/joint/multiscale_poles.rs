@@ -80,6 +80,39 @@ fn a_pole_of_many_decades_leaves_the_variance_right() {
     }
 }
 
+/// The square of a normal has a pole, and its fourth power a strong one. Both thin out gradually.
+fn powers(n: usize, seed: u64, power: i32) -> Columns {
+    let mut columns = normals(n, seed);
+    columns[0] = data::map(&columns[0], |z| z.powi(power));
+    columns
+}
+
+fn mean_over_the_samples(columns: &Columns) -> f64 {
+    let of_sample = columns[0].iter().sum::<f64>() / columns[0].len() as f64;
+    fit(columns).mean(&Exec::default()).unwrap()[0] / of_sample
+}
+
+/// One such sample's mean has a standard error of 23%, so the bias is judged from eight.
+#[test]
+fn the_tail_opposite_a_pole_has_no_bump_and_its_own_weight() {
+    let samples = Vec::from_iter((64..72).map(|seed| powers(200, seed, 4)));
+    assert_close(samples.iter().map(mean_over_the_samples).sum::<f64>() / 8.0, 1.0, 0.1);
+    for columns in &samples {
+        let fit = fit(columns);
+        assert_eq!(modes(&fit), 1);
+        let opened = JointFit::from_bytes(&fit.to_bytes()).unwrap();
+        assert_eq!(opened.pdf(&[2.0, 0.0]).unwrap(), fit.pdf(&[2.0, 0.0]).unwrap());
+    }
+}
+
+#[test]
+fn the_zeros_beside_a_few_claims_add_nothing_to_their_mean() {
+    let mut columns = powers(50_000, 72, 2);
+    columns[0].iter_mut().zip(0..).filter(|(_, row)| row % 50 > 0).for_each(|(x, _)| *x = 0.0);
+    assert_close(mean_over_the_samples(&columns), 1.0, 0.15);
+    assert!(fit(&columns).pdf(&[-0.002, 0.0]).unwrap() < 0.1);
+}
+
 #[test]
 fn the_moments_between_two_bounded_poles_are_those_of_draws() {
     let two = |u: f64| {
@@ -101,9 +134,19 @@ fn the_moments_between_two_bounded_poles_are_those_of_draws() {
 
 #[test]
 fn an_accumulator_keeps_a_pole_at_its_end() {
-    let mut stream = Accumulator::with_memory(2, 16 << 20).unwrap();
-    stream.push(sample(&of_uniform(200_000, 63, |u| u.powi(3)))).unwrap();
-    let fit = Kde::new().fit_joint(&stream).unwrap();
-    assert_close(fit.pdf(&[0.125, 0.0]).unwrap(), normal_pdf(0.0, 0.0, 1.0) / 0.75, 0.1);
-    assert!(fit.pdf(&[-0.005, 0.0]).unwrap() < 1e-2 && modes(&fit) < 30, "{}", modes(&fit));
+    let streamed = |seed, function: &dyn Fn(f64) -> f64| {
+        let mut stream = Accumulator::with_memory(2, 16 << 20).unwrap();
+        stream.push(sample(&of_uniform(200_000, seed, function))).unwrap();
+        let fit = Kde::new().fit_joint(&stream).unwrap();
+        assert!(fit.pdf(&[-0.005, 0.0]).unwrap() < 1e-2, "{seed}");
+        (fit.pdf(&[0.125, 0.0]).unwrap() / normal_pdf(0.0, 0.0, 1.0), modes(&fit))
+    };
+    let (density, modes) = streamed(63, &|u| u.powi(3));
+    assert_close(density, 1.0 / 0.75, 0.1);
+    assert!(modes < 30, "{modes}");
+
+    // Over half of these are in the first box.
+    assert_close(streamed(73, &|u| u.powi(15)).0, 0.125_f64.powf(1.0 / 15.0 - 1.0) / 15.0, 0.15);
+    // A tenth of these are, and the rest are uniform.
+    assert_close(streamed(74, &|u| ((u - 0.1) / 0.9).max(1e-7 * u)).0, 0.9, 0.1);
 }

@@ -54,6 +54,8 @@ pub(crate) struct Preview<'a, 's> {
     whole: Part,
     /// Whether values repeat enough to matter. They must then all be in the cloud.
     pub has_ties: bool,
+    /// Whether a pole holds values that the rows cannot resolve. They are spread as ties are.
+    pub has_tips: bool,
 }
 
 impl<'a, 's> Preview<'a, 's> {
@@ -77,16 +79,17 @@ impl<'a, 's> Preview<'a, 's> {
         let unseen = count as f64 / whole.rows.len() as f64;
         let size = effective_size(&whole.rows);
         let tips = |axis: usize| Tip::both(&whole.columns[axis], size, cloud.cell_widths[axis]);
+        let has_tips = (0..cloud.dimensions).flat_map(tips).any(|tip| tip.is_some());
         let has_ties = has_counts
-            || (0..cloud.dimensions).flat_map(tips).any(|tip| tip.is_some())
+            || has_tips
             || 2.0 * repeats.count() as f64 >= FEW_COPIES * cloud.points.len() as f64
             || whole.columns.iter().any(|column| ties::mean_copies(column) * unseen >= FEW_COPIES);
-        Ok(Self { cloud, given, whole, has_ties })
+        Ok(Self { cloud, given, whole, has_ties, has_tips })
     }
 
     /// The estimate, with every bandwidth multiplied by `adjust`.
     pub fn fit(self, adjust: f64, mut exec: Exec) -> Result<Multiscale> {
-        let Self { cloud, given, mut whole, has_ties } = self;
+        let Self { cloud, given, mut whole, has_ties, .. } = self;
         let (mut rows, mut groups) = (Rows::Cloud(cloud), Default::default());
         if has_ties {
             let (pieces, found) = ties::spread(&rows, cloud, &exec.step(0.2).finished())?;

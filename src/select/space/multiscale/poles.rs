@@ -5,7 +5,7 @@
 //! however little that gains in normality.
 
 use super::charts::{Value, quantile};
-use crate::base::transform::AxisMap;
+use crate::base::transform::{AxisMap, Bend};
 
 /// The outer values are set against this many times as many.
 const MORE: f64 = 8.0;
@@ -43,6 +43,8 @@ impl Tip {
         const DEPTHS: (f64, f64) = (1e-18, 1e-10);
         /// So many cells from a pole, their even spread is close to the truth.
         const CELLS: f64 = 4.0;
+        /// However few the other values are, spreading it moves the mean by less than this share.
+        const SHIFT: f64 = 0.01;
         let depth = (DEPTHS.0 * end.distance(MOST)).max(DEPTHS.1 * end.value.abs());
         let depth = depth.max(CELLS * cell_width);
         let apart = || end.column.iter().filter(|(x, _)| (x - end.value).abs() > depth);
@@ -53,9 +55,17 @@ impl Tip {
         let column = Vec::from_iter(apart().map(|&(x, mass)| (x, mass / rest)));
         let others = End { column: &column, ..end };
         let edge = end.value + depth.copysign(0.5 - end.probability);
-        End { value: edge, ..others }.pole_scale(rest * size)?;
-        let offset = others.offset(((1.0 - rest) / rest).min(1.0) / MORE);
-        Some(Self { end: end.value, depth, offset })
+        let share = ((1.0 - rest) / rest).min(1.0);
+        // The pole may lie wholly within the tip, as when one cell takes every small p-value.
+        let is_within = rest > 0.0
+            && others.distance(0.0) < 2.0 * depth
+            && others.distance((MORE * share).min(0.5)) > FURTHER * depth;
+        let is_pole = is_within || End { value: edge, ..others }.pole_scale(rest * size).is_some();
+        let mean: f64 = apart().map(|&(x, mass)| mass * (x - end.value).abs()).sum();
+        is_pole.then(|| {
+            let distance = others.distance(share / MORE).min(SHIFT * mean / (1.0 - rest));
+            Self { end: end.value, depth, offset: distance.copysign(0.5 - end.probability) }
+        })
     }
 
     pub fn holds(&self, x: f64) -> bool {
@@ -72,20 +82,38 @@ impl Tip {
 }
 
 /// The maps that suit the poles of a column that is worth `size` observations, or none.
+///
+/// A logarithm alone would press the far end into a cliff. So that end may get a logarithm of its
+/// own, or if the values thin out towards it, the pole's may be bent.
 pub(super) fn maps(values: &[Value], size: f64) -> Vec<AxisMap> {
-    /// Shares of the range. A logarithm alone would press the far end into a cliff.
+    /// Shares of the range: the far end's scales, and what the last few values span in a thin tail.
     const AT_FAR_END: [f64; 3] = [0.003, 0.03, 0.3];
+    const THIN: f64 = 0.1;
+    /// The shares of the values that come before a bend, and its widths and ratios.
+    const KNEES: [f64; 4] = [0.5, 0.75, 0.9, 0.99];
+    const BENDS: [(f64, f64); 6] =
+        [(1.5, 3.0), (1.5, 10.0), (1.5, 30.0), (1.5, 100.0), (4.0, 10.0), (4.0, 100.0)];
     let ends = End::both(values);
     let (centres, poles) = (ends.map(|end| end.value), ends.map(|end| end.pole_scale(size)));
-    let Some((centre, scale)) = (0..2).find_map(|k| Some((centres[k], poles[k]?))) else {
+    let Some((near, scale)) = (0..2).find_map(|k| Some((k, poles[k]?))) else {
         return Vec::new();
     };
-    let of_both = AT_FAR_END.map(|share| AxisMap::TwoAsinh {
-        centres,
-        scales: poles.map(|scale| scale.unwrap_or(share * (centres[1] - centres[0]))),
-    });
-    let maps = of_both.into_iter().chain([AxisMap::Asinh { centre, scale }]);
-    maps.filter(|map| map.is_sound()).collect()
+    let (centre, range) = (centres[near], centres[1] - centres[0]);
+    let straight = AxisMap::Asinh { centre, scale };
+    let last_few = ends[1 - near].distance((FEWEST / size).min(0.5));
+    // A scale within the last few values would heap the tail on them.
+    let scales = |share: f64| poles.map(|scale| scale.unwrap_or(last_few.max(share * range)));
+    let mut maps = vec![straight];
+    maps.extend(AT_FAR_END.map(|share| AxisMap::TwoAsinh { centres, scales: scales(share) }));
+    if poles[1 - near].is_none() && last_few > THIN * range {
+        for share in KNEES {
+            let knee = straight.forward(centre + ends[near].offset(share)).abs();
+            let bends = BENDS.map(|(width, ratio)| Bend { knee, width, ratio });
+            maps.extend(bends.map(|bend| AxisMap::BentAsinh { centre, scale, bend }));
+        }
+    }
+    maps.retain(|map| map.is_sound());
+    maps
 }
 
 /// Whether a column runs from one pole to another, so that the valley between them parts no
