@@ -50,6 +50,17 @@ impl AxisMap {
         }
     }
 
+    /// The centre and the scale of each asinh in it.
+    pub fn asinhs(self) -> Vec<(f64, f64)> {
+        match self {
+            Self::Asinh { centre, scale } | Self::BentAsinh { centre, scale, .. } => {
+                vec![(centre, scale)]
+            }
+            Self::TwoAsinh { centres, scales } => centres.into_iter().zip(scales).collect(),
+            _ => Vec::new(),
+        }
+    }
+
     #[inline]
     pub fn forward(self, x: f64) -> f64 {
         match self {

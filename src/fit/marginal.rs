@@ -39,7 +39,7 @@ impl JointFit {
         check_axes(axes, self.dimensions())?;
         match (axes, &self.form) {
             (_, Form::Transformed(it)) => {
-                self.derived(it, axes, exec, |fit| fit.marginal(axes, exec))
+                self.derived(&it.inner, &it.axes, axes, exec, |fit| fit.marginal(axes, exec))
             }
             (&[axis], Form::Multiscale(estimate)) => {
                 self.refit(axis, estimate.adjust, exec).map(AnyFit::Line)

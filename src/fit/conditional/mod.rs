@@ -1,5 +1,8 @@
 //! The estimate along some of a joint fit's axes, at given values of the others.
 
+mod cumulative;
+mod lattice;
+mod scales;
 mod slice;
 
 use std::iter::repeat_n;
@@ -15,6 +18,7 @@ use crate::base::exec::Exec;
 use crate::base::grid::Atom;
 use crate::base::matrix::{BandwidthMatrix, padded};
 use crate::base::support::Support;
+use crate::base::transform::{Transform, TransformedAxis};
 use crate::estimate::kernels::Kernels;
 use crate::estimate::line::{self, Density, default_tol};
 use crate::estimate::space::{Form, JointDensity, Mixture, Model};
@@ -39,18 +43,41 @@ impl JointFit {
     /// # Ok::<(), kernfold::Error>(())
     /// ```
     pub fn conditional(&self, given: &[(usize, f64)], exec: &Exec) -> Result<AnyFit> {
-        let (free, mut exec) = (free_axes(given, self.supports())?, *exec);
-        if let Some(estimate) = self.transformed() {
-            let forward = |&(axis, x): &(usize, f64)| (axis, estimate.axes[axis].map.forward(x));
-            let given = Vec::from_iter(given.iter().map(forward));
-            return self.derived(estimate, &free, &exec, |fit| fit.conditional(&given, &exec));
+        let free = free_axes(given, self.supports())?;
+        let (inner, mut axes) = match self.transformed() {
+            Some(estimate) => (&estimate.inner, estimate.axes),
+            None => (&self.density, Default::default()),
+        };
+        let given =
+            Vec::from_iter(given.iter().map(|&(axis, x)| (axis, axes[axis].map.forward(x))));
+        let mut scales = Vec::new();
+        for &axis in &free {
+            // A fit has room for one transform on each axis.
+            scales.push(match axes[axis].transform {
+                Transform::None => scales::scale_of(inner, axis)?,
+                _ => TransformedAxis::new(Transform::None, inner.supports()[axis])?,
+            });
+            if axes[axis].transform == Transform::None {
+                axes[axis] = scales[scales.len() - 1];
+            }
         }
+        self.derived(inner, &axes, &free, exec, |fit| fit.sliced(&given, &free, &scales, *exec))
+    }
+
+    /// The conditional of a fit that has no transforms, on the `scales` of its `free` axes.
+    fn sliced(
+        &self,
+        given: &[(usize, f64)],
+        free: &[usize],
+        scales: &[TransformedAxis],
+        mut exec: Exec,
+    ) -> Result<AnyFit> {
         let is_plain = matches!(self.form, Form::Mixture(_))
             && self.model.adaptation.is_none()
             && !self.supports().iter().any(Support::is_bounded);
         let kernels = match is_plain {
-            true => self.kernels().conditional(given, &free, self.size)?,
-            false => slice::tabulate(self, given, &free, &exec.step(0.8))?,
+            true => self.kernels().conditional(given, free, self.size)?,
+            false => slice::tabulate(self, given, free, scales, &exec.step(0.8))?,
         };
         self.gridded(kernels, self.tol(), &exec)
     }

@@ -5,14 +5,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ndarray::Array2;
+use glam::DVec3;
 
-use crate::base::dense::Covariance;
+use super::cumulative::{Cumulative, on_scale};
+use super::lattice::{Lattice, Node, Ruler};
 use crate::base::error::{Result, ensure};
 use crate::base::exec::Exec;
-use crate::base::kernel::Kernel;
-use crate::base::support::{Boundary, Support};
+use crate::base::matrix::padded;
+use crate::base::support::Boundary;
+use crate::base::transform::{Transform, TransformedAxis};
 use crate::estimate::kernels::{Kernels, require_data_near};
+use crate::estimate::space::Form;
 use crate::fit::JointFit;
 use crate::query::Quantity;
 use crate::sample::Column;
@@ -20,67 +23,28 @@ use crate::summary::space::cloud::systematic;
 
 const MOST_NODES: usize = 1 << 16;
 
-/// A node's place along each free axis. With only one of those, the second is 0.
-type Node = [i64; 2];
-
-/// The nodes along one axis. A bound is midway between two, so that kernels reflect in it evenly.
-#[derive(Clone, Copy)]
-struct Ruler {
-    origin: f64,
-    spacing: f64,
-    support: Support,
-}
-
-impl Ruler {
-    fn new(support: Support, near: f64, spacing: f64) -> Self {
-        /// A bound more spacings away than this is never reached.
-        const FAR: f64 = 1e9;
-        let spacing = match support.width() / spacing {
-            count if count < 2.0 * FAR => support.width() / count.ceil().max(4.0),
-            _ => spacing,
-        };
-        let is_near = |bound: &f64| (near - bound).abs() < FAR * spacing;
-        let origin = [support.lower, support.upper].into_iter().find(is_near).unwrap_or(near);
-        Self { origin, spacing, support }
-    }
-
-    fn position(self, place: i64) -> f64 {
-        self.origin + (place as f64 + 0.5) * self.spacing
-    }
-
-    /// The node nearest to `x`, or to its image if it is beyond a bound.
-    fn place(self, x: f64) -> i64 {
-        let Support { lower, upper, boundary } = self.support;
-        let x = if boundary == Boundary::Periodic { self.support.fold(x) } else { x };
-        let inside = x.max(lower + self.spacing / 2.0).min(upper - self.spacing / 2.0);
-        ((inside - self.origin) / self.spacing).floor() as i64
-    }
-}
+/// The most that a second difference may be, over the peak: a seventh of a normal curve's
+/// standard deviation between nodes.
+const MOST_BEND: f64 = 0.02;
 
 struct Slice<'a> {
     fit: &'a JointFit,
     given: &'a [(usize, f64)],
     free: &'a [usize],
+    /// The lattice is even on these scales of the free axes.
+    scales: &'a [TransformedAxis],
     /// Observations near the slice, by their coordinates along it.
     seeds: Vec<Vec<f64>>,
-}
-
-/// The density at the nodes, over its peak.
-struct Lattice {
-    rulers: Vec<Ruler>,
-    heights: BTreeMap<Node, f64>,
 }
 
 pub(super) fn tabulate(
     fit: &JointFit,
     given: &[(usize, f64)],
     free: &[usize],
+    scales: &[TransformedAxis],
     exec: &Exec,
 ) -> Result<Kernels> {
     const SEEDS: usize = 512;
-    /// The most that a second difference may be, over the peak: a seventh of a normal curve's
-    /// standard deviation between nodes.
-    const MOST_BEND: f64 = 0.02;
     /// The highest share of the peak at which a heavy tail may be cut off.
     const HIGHEST_CUTOFF: f64 = 2e-4;
     let (kernels, exec) = (fit.kernels(), &exec.starting());
@@ -88,11 +52,17 @@ pub(super) fn tabulate(
     let near = Vec::from_iter(closeness.iter().zip(&kernels.masses).map(|(k, mass)| k * mass));
     let share: f64 = near.iter().sum();
     require_data_near(share, fit.size())?;
-    let along = |row: usize| free.iter().map(|&axis| kernels.centres[(row, axis)]).collect();
+    let along = |row: usize| {
+        let scaled = |(&axis, scale)| on_scale(scale, kernels.centres[(row, axis)]);
+        free.iter().zip(scales).map(scaled).collect()
+    };
     let seeds = systematic(near.iter().copied(), share, SEEDS).into_iter().map(along).collect();
-    let slice = Slice { fit, given, free, seeds };
+    let slice = Slice { fit, given, free, scales, seeds };
 
-    let widths = Vec::from_iter(free.iter().map(|&axis| window[axis]));
+    let width = |(&axis, scale): (&usize, &TransformedAxis)| {
+        if scale.transform == Transform::None { window[axis] } else { 1.0 }
+    };
+    let widths = Vec::from_iter(free.iter().zip(scales).map(width));
     let (mut factor, mut cutoff) = (0.5, if free.len() == 1 { 1e-9 } else { 1e-6 });
     let mut found: Option<Lattice> = None;
     // Past these many steps, only a jump is left to resolve.
@@ -112,7 +82,9 @@ pub(super) fn tabulate(
     let found = found.filter(|lattice| !lattice.heights.is_empty());
     ensure!(found.is_some(), OutOfSupport, "the density is 0 all along the given values");
     let squares: f64 = closeness.iter().zip(&kernels.self_pairs).map(|(k, it)| k * k * it).sum();
-    Ok(found.expect("it was checked").kernels(&widths, squares / share / share))
+    let found = found.expect("it was checked");
+    let lattice = slice.integrated(&found).unwrap_or_else(|| found.sharpened());
+    Ok(lattice.kernels(&widths, squares / share / share))
 }
 
 /// The widths of a window that counts as near, and its height at each point for a peak of 1. It is
@@ -137,12 +109,16 @@ fn neighbourhood(
     let widths = &kernels.bandwidth.widths;
     let squares = closeness(widths);
     let nearest = (0..squares.len()).min_by(|&a, &b| squares[a].total_cmp(&squares[b]));
-    let scale = fit.local_bandwidth(&kernels.centres.row(nearest.unwrap_or(0)).to_vec())?;
+    let place = kernels.centres.row(nearest.unwrap_or(0)).to_vec();
+    let local = match &fit.form {
+        Form::Multiscale(estimate) => estimate.widths_at(padded(&place, 0.0)),
+        _ => padded(widths, 1.0) * fit.local_bandwidth(&place)?,
+    };
     let (scatter, rule) =
         (kernels.scatter(widths), fit.effective_size().powf(-1.0 / (widths.len() + 4) as f64));
     let width = |(axis, h): (usize, &f64)| match rule * scatter[(axis, axis)].sqrt() {
-        most if most > 0.0 => h * scale.min(most),
-        _ => h * scale,
+        most if most > 0.0 => local[axis].min(h * most),
+        _ => local[axis],
     };
     let window = Vec::from_iter(widths.iter().enumerate().map(width));
     let heights = closeness(&window).into_iter().map(|square| (-0.5 * square).exp()).collect();
@@ -153,11 +129,15 @@ impl Slice<'_> {
     /// The nodes at about these `spacings` that are joined to a seed by densities above `cutoff`
     /// times the peak, or `None` if they are too many.
     fn grow(&self, spacings: &[f64], cutoff: f64, exec: &Exec) -> Result<Option<Lattice>> {
-        let ruler = |(k, &axis): (usize, &usize)| {
-            Ruler::new(self.fit.supports()[axis], self.seeds[self.seeds.len() / 2][k], spacings[k])
+        let ruler = |(k, scale): (usize, &TransformedAxis)| {
+            Ruler::new(
+                scale.transformed_support(),
+                self.seeds[self.seeds.len() / 2][k],
+                spacings[k],
+            )
         };
-        let rulers = self.free.iter().enumerate().map(ruler).collect();
-        let mut lattice = Lattice { rulers, heights: BTreeMap::new() };
+        let rulers = self.scales.iter().enumerate().map(ruler).collect();
+        let mut lattice = Lattice { rulers, heights: BTreeMap::new(), log_peak: 0.0 };
         let place = |seed: &Vec<f64>| {
             [0, 1].map(|k| lattice.rulers.get(k).map_or(0, |ruler| ruler.place(seed[k])))
         };
@@ -176,7 +156,38 @@ impl Slice<'_> {
         }
         lattice.heights.values_mut().for_each(|height| *height = (*height - log_peak).exp());
         lattice.heights.retain(|_, height| *height > 1e-3 * cutoff);
-        Ok(Some(lattice))
+        Ok(Some(Lattice { log_peak, ..lattice }))
+    }
+
+    /// The masses between even nodes on a line, if the heights that were `found` miss its area.
+    fn integrated(&self, found: &Lattice) -> Option<Lattice> {
+        const MOST_MISSED: f64 = 0.02;
+        const NODES: f64 = 16_384.0;
+        let (Form::Multiscale(estimate), &[axis], [scale]) =
+            (&self.fit.form, self.free, self.scales)
+        else {
+            return None;
+        };
+        if scale.support.boundary == Boundary::Periodic {
+            return None;
+        }
+        let mut through = DVec3::ZERO;
+        self.given.iter().for_each(|&(axis, value)| through[axis] = value);
+        let log_area =
+            found.log_peak + (found.rulers[0].spacing * found.heights.values().sum::<f64>()).ln();
+        let cumulative = Cumulative::new(estimate, through, (axis, scale), log_area);
+        // Heights that are resolved may also have found a peak between the chart's steps.
+        let (missed, is_resolved) = (cumulative.total() - 1.0, found.sharpest_bend() <= MOST_BEND);
+        let is_wrong = missed > MOST_MISSED || (missed < -MOST_MISSED && !is_resolved);
+        let [low, high] = cumulative.extent();
+        (is_wrong && missed.is_finite() && low < high).then(|| {
+            let ruler = Ruler::new(scale.transformed_support(), low, (high - low) / NODES);
+            let below = |place| cumulative.up_to(ruler.position(place) - ruler.spacing / 2.0);
+            let places = ruler.place(low)..=ruler.place(high);
+            let masses = places.map(|place| ([place, 0], below(place + 1) - below(place)));
+            let heights = masses.filter(|&(_, mass)| mass > 0.0).collect();
+            Lattice { rulers: vec![ruler], heights, log_peak: 0.0 }
+        })
     }
 
     fn log_densities(
@@ -189,64 +200,21 @@ impl Slice<'_> {
         for &(axis, value) in self.given {
             columns[axis] = vec![value; nodes.len()];
         }
-        for (k, &axis) in self.free.iter().enumerate() {
-            columns[axis] = nodes.iter().map(|node| rulers[k].position(node[k])).collect();
+        let mut log_slopes = vec![0.0; nodes.len()];
+        for (k, (&axis, scale)) in self.free.iter().zip(self.scales).enumerate() {
+            for (node, log_slope) in nodes.iter().zip(&mut log_slopes) {
+                let y = rulers[k].position(node[k]);
+                let x = scale.inverse(y);
+                // Beside a bound, floats run out before the lattice does.
+                let is_reached =
+                    (scale.map.forward(x) - y).abs() < 0.1 || scale.transform == Transform::None;
+                *log_slope += if is_reached { scale.map.log_slope(x) } else { f64::INFINITY };
+                columns[axis].push(x);
+            }
         }
         let (columns, mut logs) =
             (Vec::from_iter(columns.iter().map(Column::from)), vec![0.0; nodes.len()]);
-        self.fit.evaluate(Quantity::LogPdf, &columns, &mut logs, exec).map(|()| logs)
-    }
-}
-
-impl Lattice {
-    /// The nodes on either side along each axis. At a bound, a node is its own neighbour.
-    fn neighbours(&self, node: Node) -> impl Iterator<Item = Node> {
-        self.rulers.iter().enumerate().flat_map(move |(k, ruler)| {
-            [-1, 1].map(|step| {
-                let mut beside = node;
-                beside[k] = ruler.place(ruler.position(node[k].saturating_add(step)));
-                beside
-            })
-        })
-    }
-
-    /// The sum of the second differences along the axes.
-    fn bend(&self, node: Node, height: f64) -> f64 {
-        self.neighbours(node).map(|it| self.heights.get(&it).unwrap_or(&0.0) - height).sum()
-    }
-
-    fn sharpest_bend(&self) -> f64 {
-        let bends = self.heights.iter().map(|(&node, &height)| self.bend(node, height).abs());
-        bends.fold(0.0, f64::max) / self.rulers.len() as f64
-    }
-
-    /// A kernel at each node, as wide as their spacing. The masses are sharpened by as much as
-    /// those kernels blur. They are as noisy as an estimate at these `widths` would be, from
-    /// observations with these `self_pairs`.
-    fn kernels(&self, widths: &[f64], self_pairs: f64) -> Kernels {
-        let sharpened = |(&node, &height): (&Node, &f64)| {
-            height * (-0.5 * self.bend(node, height) / height).clamp(-1.0, 1.0).exp()
-        };
-        let mut masses = Vec::from_iter(self.heights.iter().map(sharpened));
-        let total: f64 = masses.iter().sum();
-        masses.iter_mut().for_each(|mass| *mass /= total);
-        let spacings = Vec::from_iter(self.rulers.iter().map(|ruler| ruler.spacing));
-        let fineness: f64 = spacings.iter().zip(widths).map(|(it, h)| (it / h).min(1.0)).product();
-        let nodes = Vec::from_iter(self.heights.keys());
-        let reflecting = |ruler: &Ruler| match ruler.support {
-            support if support.is_linear() => Support { boundary: Boundary::Reflect, ..support },
-            support => support,
-        };
-        Kernels {
-            centres: Array2::from_shape_fn((nodes.len(), spacings.len()), |(row, k)| {
-                self.rulers[k].position(nodes[row][k])
-            }),
-            self_pairs: masses.iter().map(|mass| mass * self_pairs.min(1.0) * fineness).collect(),
-            masses,
-            blocks: Vec::new(),
-            kernel: Kernel::Gaussian,
-            bandwidth: Covariance::diagonal(spacings),
-            supports: self.rulers.iter().map(reflecting).collect(),
-        }
+        self.fit.evaluate(Quantity::LogPdf, &columns, &mut logs, exec)?;
+        Ok(logs.iter().zip(log_slopes).map(|(log, log_slope)| log - log_slope).collect())
     }
 }

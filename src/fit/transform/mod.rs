@@ -8,7 +8,7 @@ use crate::base::error::{Brief, Error, ErrorKind, Note, NoteKind, Result, ensure
 use crate::base::exec::Exec;
 use crate::base::support::Support;
 use crate::base::transform::{Transform, TransformedAxis};
-use crate::estimate::space::transformed::Transformed;
+use crate::estimate::space::JointDensity;
 use crate::sample::{Column, MAX_DIMENSIONS, Rows, Sample, too_many_columns};
 use crate::select::Bandwidth;
 use crate::select::line::Selection;
@@ -224,19 +224,21 @@ impl<T: Restate> Restate for Vec<T> {
 }
 
 impl JointFit {
-    /// A fit of some `axes`, which `derive` makes from this one on the transformed scales.
+    /// A fit of some `axes`, which `derive` makes from this one's `inner` density. The result is
+    /// on the scales that `transformed` gives for all the axes, and is carried back from them.
     pub(super) fn derived(
         &self,
-        estimate: &Transformed,
+        inner: &JointDensity,
+        transformed: &[TransformedAxis; 3],
         axes: &[usize],
         exec: &Exec,
         derive: impl FnOnce(&Self) -> Result<AnyFit>,
     ) -> Result<AnyFit> {
         let Self { method, size, effective_size, .. } = *self;
-        let (density, notes) = (estimate.inner.clone(), self.notes.clone());
+        let (density, notes) = (inner.clone(), self.notes.clone());
         let derived = derive(&Fitted { density, method, size, effective_size, notes })?;
         let by = Restatement {
-            axes: [0, 1, 2].map(|k| axes.get(k).map(|&it| estimate.axes[it]).unwrap_or_default()),
+            axes: [0, 1, 2].map(|k| axes.get(k).map(|&it| transformed[it]).unwrap_or_default()),
             ties: &self.notes_on(axes),
             exec: exec.finished(),
         };

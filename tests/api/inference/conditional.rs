@@ -59,6 +59,27 @@ fn any_conditional_is_the_slice_scaled_to_area_1() {
     }
 }
 
+/// The columns are independent, so the first has the same distribution on any slice.
+#[test]
+fn a_slice_along_a_pole_keeps_the_mass_beyond_it() {
+    let columns: [&dyn Fn(f64) -> f64; 5] = [
+        &|u| u.powi(8),
+        &|u| 3.0 - u.powi(8),
+        &|u| (2.5 * u - 1.5).max(0.0).powi(3),
+        &|u| if u < 0.5 { 128.0 * u.powi(8) } else { 1.0 - 128.0 * (1.0 - u).powi(8) },
+        &|u| if u < 0.3 { u - 5.0 } else { ((u - 0.3) / 0.7).powi(8) },
+    ];
+    for (seed, column) in (1840..).zip(columns) {
+        let first = data::map(&data::normals(20_000, seed), |z| column(data::normal_cdf(z)));
+        let columns = vec![first, data::normals(20_000, seed + 100)];
+        let one = line(&Kde::new().fit_joint(joint::sample(&columns)).unwrap(), &[(1, 0.0)]);
+        for x in [0.01, 0.1, 0.5, 0.95, 2.5, 2.99] {
+            let below = columns[0].iter().filter(|&&value| value <= x).count();
+            assert_near(one.cdf(x), below as f64 / 20_000.0, 0.03);
+        }
+    }
+}
+
 #[test]
 fn means_and_quantiles_match_those_of_a_normal_mixture() {
     // Half of the rows are moved by (1, 4). In each half, y given x has slope ½ and variance ¾.

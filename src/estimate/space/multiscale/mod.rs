@@ -115,6 +115,13 @@ impl Multiscale {
         (log_width(&self.clusters, x) - self.log_typical).exp()
     }
 
+    /// The kernel's width along each axis at `x`.
+    pub fn widths_at(&self, x: DVec3) -> DVec3 {
+        let cluster = likeliest(&self.clusters, x);
+        let (coordinates, x) = (&cluster.coordinates, cluster.coordinates.unroll(x));
+        cluster.log_bandwidth_on_chart(coordinates.of(x)).exp() / coordinates.rates(x)
+    }
+
     /// For each axis, the width of the finest features but for those of a tenth of the sample.
     pub fn finest_detail(&self) -> DVec3 {
         /// A wide rung fits a normal curve, which is a feature too.
