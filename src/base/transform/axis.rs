@@ -104,6 +104,19 @@ impl TransformedAxis {
         self.map.inverse(y).clamp(self.support.lower, self.support.upper)
     }
 
+    /// The logarithm of the derivative of [`inverse`](Self::inverse) at `y`. It is exact even where
+    /// the point is too near a bound for a float to tell how near.
+    pub fn log_stretch(&self, y: f64) -> f64 {
+        match self.map {
+            AxisMap::LogAbove { .. } => y,
+            AxisMap::LogBelow { .. } => -y,
+            AxisMap::Logit { lower, upper } => {
+                (upper - lower).ln() - y.abs() - 2.0 * (-y.abs()).exp().ln_1p()
+            }
+            map => -map.log_slope(map.inverse(y)),
+        }
+    }
+
     /// The transform of an observation. One that is not finite is left for the pass to deal with.
     #[inline]
     pub fn of_observation(&self, x: f64) -> f64 {

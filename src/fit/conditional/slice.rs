@@ -180,13 +180,20 @@ impl Slice<'_> {
         let (missed, is_resolved) = (cumulative.total() - 1.0, found.sharpest_bend() <= MOST_BEND);
         let is_wrong = missed > MOST_MISSED || (missed < -MOST_MISSED && !is_resolved);
         let [low, high] = cumulative.extent();
-        (is_wrong && missed.is_finite() && low < high).then(|| {
-            let ruler = Ruler::new(scale.transformed_support(), low, (high - low) / NODES);
-            let below = |place| cumulative.up_to(ruler.position(place) - ruler.spacing / 2.0);
-            let places = ruler.place(low)..=ruler.place(high);
-            let masses = places.map(|place| ([place, 0], below(place + 1) - below(place)));
-            let heights = masses.filter(|&(_, mass)| mass > 0.0).collect();
-            Lattice { rulers: vec![ruler], heights, log_peak: 0.0 }
+        if !(is_wrong && missed.is_finite() && low < high) {
+            return None;
+        }
+        let ruler = Ruler::new(scale.transformed_support(), low, (high - low) / NODES);
+        let below = |place| cumulative.up_to(ruler.position(place) - ruler.spacing / 2.0);
+        let places = ruler.place(low)..=ruler.place(high);
+        let masses = places.map(|place| ([place, 0], below(place + 1) - below(place)));
+        let heights = BTreeMap::from_iter(masses.filter(|&(_, mass)| mass > 0.0));
+        // To reach one cluster's heavy tails, a step may have to blur far more mass than they hold.
+        let blurred = heights.values().copied().fold(0.0, f64::max);
+        (estimate.clusters.len() > 1 || blurred < 2.0 * missed.abs()).then_some(Lattice {
+            rulers: vec![ruler],
+            heights,
+            log_peak: 0.0,
         })
     }
 
@@ -200,21 +207,17 @@ impl Slice<'_> {
         for &(axis, value) in self.given {
             columns[axis] = vec![value; nodes.len()];
         }
-        let mut log_slopes = vec![0.0; nodes.len()];
+        let mut log_stretches = vec![0.0; nodes.len()];
         for (k, (&axis, scale)) in self.free.iter().zip(self.scales).enumerate() {
-            for (node, log_slope) in nodes.iter().zip(&mut log_slopes) {
+            for (node, sum) in nodes.iter().zip(&mut log_stretches) {
                 let y = rulers[k].position(node[k]);
-                let x = scale.inverse(y);
-                // Beside a bound, floats run out before the lattice does.
-                let is_reached =
-                    (scale.map.forward(x) - y).abs() < 0.1 || scale.transform == Transform::None;
-                *log_slope += if is_reached { scale.map.log_slope(x) } else { f64::INFINITY };
-                columns[axis].push(x);
+                columns[axis].push(scale.inverse(y));
+                *sum += scale.log_stretch(y);
             }
         }
         let (columns, mut logs) =
             (Vec::from_iter(columns.iter().map(Column::from)), vec![0.0; nodes.len()]);
         self.fit.evaluate(Quantity::LogPdf, &columns, &mut logs, exec)?;
-        Ok(logs.iter().zip(log_slopes).map(|(log, log_slope)| log - log_slope).collect())
+        Ok(logs.iter().zip(log_stretches).map(|(log, stretch)| log + stretch).collect())
     }
 }

@@ -77,7 +77,17 @@ fn a_slice_along_a_pole_keeps_the_mass_beyond_it() {
             let below = columns[0].iter().filter(|&&value| value <= x).count();
             assert_near(one.cdf(x), below as f64 / 20_000.0, 0.03);
         }
+        assert!(one.modes().len() < 10, "{seed}: {}", one.modes().len());
     }
+}
+
+#[test]
+fn a_slice_between_two_very_heavy_tails_keeps_its_centre() {
+    let signed = data::normals(4_000, 1850).into_iter().zip([1.0, -1.0].into_iter().cycle());
+    let first = Vec::from_iter(signed.map(|(z, sign)| sign * (3.0 * z).exp()));
+    let fit = Kde::new().fit_joint(joint::sample(&[first, data::normals(4_000, 1851)])).unwrap();
+    let one = line(&fit, &[(1, 0.0)]);
+    assert_near(one.cdf(1.0) - one.cdf(-1.0), 0.5, 0.1);
 }
 
 #[test]

@@ -40,7 +40,9 @@ impl Table {
         let mut table = Self { panels: Vec::new(), guide: Guide::default(), nodes: Vec::new() };
         let node = |&(y, density): &(f64, f64)| {
             let x = estimate.original(y);
-            (x, estimate.density(x, y, density))
+            // Beside a bound that is not 0, the nearest float can be far from a node on this scale.
+            let has_moved = (estimate.axis.map.forward(x) - y).abs() > 1e-6;
+            (x, if has_moved { estimate.pdf(x) } else { estimate.density(x, y, density) })
         };
         table.nodes.extend(self.nodes.iter().map(node));
         for panel in &self.panels {
